@@ -15,23 +15,54 @@ const DefaultRoom = "default"
 
 // Limits, in bytes.
 const (
-	MaxRequest = 4 << 10
+	MaxRequest = 16 << 10
 	MaxTicket  = 4 << 20
 )
 
 // A Request is the JSON body that a client posts to the game's URL.
 type Request struct {
-	Version int    `json:"version"`
-	Game    string `json:"game"`
-	Room    string `json:"room,omitempty"`
-	Name    string `json:"name,omitempty"`
+	Version     int    `json:"version"`
+	Game        string `json:"game"`
+	GameVersion int    `json:"gameVersion,omitempty"`
+	Name        string `json:"name,omitempty"`
+	Token       string `json:"token,omitempty"` // for the admission hook
+
+	// A request names a room, or asks for any with space whose properties match.
+	Room  string            `json:"room,omitempty"`
+	Any   bool              `json:"any,omitempty"`
+	Match map[string]string `json:"match,omitempty"`
+
+	// Session resumes the session that an earlier ticket for Room began.
+	Session string `json:"session,omitempty"`
 }
 
-// A Ticket is the JSON body of the answer. A refusal is plain text, with an
-// error status.
+// A Ticket is the JSON body of the answer, and is good for one connection. A
+// refusal has an error status, and an ending.Error for its body.
 type Ticket struct {
-	Schema []byte `json:"schema"`
-	UDP    []byte `json:"udp"` // a netcode connect token
+	Schema  []byte `json:"schema"`
+	Room    string `json:"room"`
+	Session string `json:"session"` // a secret, to resume with
+	// Run changes whenever the room is restored or moves. A client that resumes
+	// in another run starts a new link.
+	Run   string   `json:"run"`
+	Grace int      `json:"grace"`          // milliseconds for which to try to resume
+	URLs  []string `json:"urls,omitempty"` // of other servers to resume at
+
+	// The ways in. Addr is the host and port for UDP and WebTransport.
+	Addr         string   `json:"addr"`
+	UDP          []byte   `json:"udp"`          // a netcode connect token
+	WebSocket    string   `json:"websocket"`    // a URL, which may be relative to the one posted to
+	WebTransport string   `json:"webtransport"` // a URL
+	Certificates [][]byte `json:"certificates"` // the SHA-256 of each that WebTransport may present
+}
+
+// A Listing is one room in the JSON array that a GET of "rooms", under the game's
+// URL, answers with. Each parameter of the query is a property to match.
+type Listing struct {
+	Name       string            `json:"name"`
+	Players    int               `json:"players"`
+	Capacity   int               `json:"capacity"`
+	Properties map[string]string `json:"properties"`
 }
 
 // Local reports whether traffic to a host stays on this machine. A ticket holds

@@ -49,3 +49,15 @@ type Port interface {
 	// came. With none left it returns nil, and why if no more can come.
 	Poll() (payload []byte, at time.Duration, err error)
 }
+
+// A Gate lets in connections whose URL holds a ticket's key. Its methods are
+// called on the transport's goroutines and must not block.
+type Gate interface {
+	// Expects reports whether a key is good, so that a stranger costs nothing.
+	Expects(key string) bool
+
+	// Accept uses up a key, and returns the connection's receiver or nil. It is
+	// called when the first payload comes, so that a client may try several
+	// transports with one ticket.
+	Accept(key string, conn Conn) Receiver
+}

@@ -1,0 +1,75 @@
+// Package ending names the reasons for which a session ends, or never begins.
+package ending
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A Reason is a cause that a program can switch on. The values are part of the
+// wire format, and their names are part of the join's.
+type Reason uint8
+
+// The reasons. Package dunlin documents them.
+const (
+	None Reason = iota
+	Closed
+	Kicked
+	Stopped
+	Failed
+	TimedOut
+	Expired
+	Denied
+	Full
+	Outdated
+	Invalid
+	Overloaded
+	Unavailable
+	Moved // only on the wire: the room goes on elsewhere, so resume
+	Reasons
+)
+
+var names = [Reasons]string{
+	"none", "closed", "kicked", "stopped", "failed", "timed-out", "expired",
+	"denied", "full", "outdated", "invalid", "overloaded", "unavailable", "moved",
+}
+
+func (r Reason) String() string {
+	if r >= Reasons {
+		r = Failed
+	}
+	return names[r]
+}
+
+// MarshalText returns the reason's name.
+func (r Reason) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText reads a name. One from a later version counts as Failed.
+func (r *Reason) UnmarshalText(name []byte) error {
+	*r = Failed
+	if i := slices.Index(names[:], string(name)); i > 0 {
+		*r = Reason(i)
+	}
+	return nil
+}
+
+// An Error is a reason, with words for a person.
+type Error struct {
+	Reason  Reason `json:"reason"`
+	Message string `json:"message"`
+}
+
+// Error quotes the message, which may be a stranger's.
+func (e *Error) Error() string { return fmt.Sprintf("%v: %q", e.Reason, e.Message) }
+
+// New returns an error with a formatted message.
+func New(r Reason, format string, args ...any) *Error { return &Error{r, fmt.Sprintf(format, args...)} }
+
+// Of returns the Error in err, or else makes one with the given reason.
+func Of(err error, otherwise Reason) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	return &Error{otherwise, err.Error()}
+}
