@@ -52,16 +52,33 @@ func writeWoken(w *bitio.Writer, l *schema.Layout, to schema.Audience, row schem
 		}
 		w.Small(skipped, 0)
 		skipped, first = 0, false
-		switch g.Coding {
-		case schema.Text:
-			w.Text(row.Texts[g.Lane])
-		case schema.Discrete:
-			writeStep(w, row.Nums[g.Lane]-base.Rows[0].Nums[g.Lane])
-		default:
-			writeMotion(w, g, row, base)
-		}
+		writeGroup(w, g, row, base)
 	}
 	w.Bool(false)
+}
+
+func writeGroup(w *bitio.Writer, g *schema.Group, row schema.Row, base *Baselines) {
+	switch g.Coding {
+	case schema.Text:
+		w.Text(row.Texts[g.Lane])
+	case schema.Discrete:
+		writeStep(w, row.Nums[g.Lane]-base.Rows[0].Nums[g.Lane])
+	default:
+		writeMotion(w, g, row, base)
+	}
+}
+
+// Itemize calls count with the bits that Write spends on the value of each group.
+// The rest of a record says which groups it holds.
+func Itemize(l *schema.Layout, to schema.Audience, row schema.Row, base *Baselines, count func(g *schema.Group, bits int)) {
+	var w bitio.Writer
+	for i := range l.Groups {
+		if g := &l.Groups[i]; g.To <= to && (base.live(g) || !g.Same(row, base.Rows[0])) {
+			w.Reset()
+			writeGroup(&w, g, row, base)
+			count(g, w.Len())
+		}
+	}
 }
 
 // Read reads a record into row. A value that its field cannot hold fails r.

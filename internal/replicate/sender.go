@@ -18,6 +18,8 @@ type Sender struct {
 	// Stream takes a section that is too big for a packet, and returns the
 	// place in the reliable stream at which it ends.
 	Stream func(section []byte) (end uint64)
+	// Meter, unless it is nil, is told what each bit is spent on.
+	Meter Meter
 
 	entries []*[entryBlock]Entry
 	awake   []uint64 // a bit for each slot

@@ -99,17 +99,22 @@ func (f *Frame) record(s *Source, v View, ages codec.Ages) record {
 	if ages == (codec.Ages{}) {
 		s.writeWhole(&f.arena, v, row)
 	} else {
-		base := &f.base
-		base.SetAges(ages)
-		base.OnlyMoved = h.views[v.To].eventful+uint64(ages[0]) <= f.Number
-		for i, age := range ages {
-			base.Rows[i], _ = h.At(f.Number - uint64(age))
-		}
-		r.woke = codec.Write(&f.arena, s.Shape.Layout(v), v.To, row, base)
+		r.woke = codec.Write(&f.arena, s.Shape.Layout(v), v.To, row, f.baselines(h, v.To, ages))
 	}
 	r.size = int32(f.arena.Len()) - r.at
 	s.records = append(s.records, r)
 	return r
+}
+
+// baselines returns a history's rows of the given ages, until the next call.
+func (f *Frame) baselines(h *History, to schema.Audience, ages codec.Ages) *codec.Baselines {
+	base := &f.base
+	base.SetAges(ages)
+	base.OnlyMoved = h.views[to].eventful+uint64(ages[0]) <= f.Number
+	for i, age := range ages {
+		base.Rows[i], _ = h.At(f.Number - uint64(age))
+	}
+	return base
 }
 
 func (s *Source) writeWhole(w *bitio.Writer, v View, row schema.Row) {

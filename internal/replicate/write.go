@@ -28,6 +28,7 @@ func (s *Sender) Write(w *bitio.Writer, f *Frame, seq, relied uint64, limit int)
 	s.chain = ^(^uint64(0) >> (f.Number - s.chainFrame + 1))
 	s.packets[seq%link.History] = sentPacket{frame: f.Number}
 	s.lists.begin(seq, s.newestAck-min(s.newestAck, recentPackets))
+	start := w.Len()
 	w.Bool(s.still)
 	f.index.Reset()
 	f.body.Reset()
@@ -50,6 +51,9 @@ func (s *Sender) Write(w *bitio.Writer, f *Frame, seq, relied uint64, limit int)
 		}
 		x.add(e.slot, form, r.ages)
 		f.body.Splice(&f.arena, int(r.at), int(r.size))
+		if s.Meter != nil {
+			s.Meter.record(f, e, r)
+		}
 		s.lists.add(seq, e.slot)
 		e.wrote(f.Number, r)
 		e.offered, e.offeredAt = e.offered>>(f.Number-e.offeredAt)|topBit, f.Number
@@ -58,6 +62,9 @@ func (s *Sender) Write(w *bitio.Writer, f *Frame, seq, relied uint64, limit int)
 		x.op(opEnd)
 		w.Splice(&f.index, 0, f.index.Len())
 		w.Splice(&f.body, 0, f.body.Len())
+	}
+	if s.Meter != nil {
+		s.Meter(nil, nil, w.Len()-start-f.body.Len())
 	}
 }
 
@@ -77,7 +84,12 @@ func (s *Sender) stream(f *Frame, e *Entry, form form, r record) {
 	x.add(e.slot, form, r.ages)
 	x.op(opEnd)
 	w.Splice(&f.arena, int(r.at), int(r.size))
-	e.streamed, e.streamedFrame = s.Stream(w.Append(nil)), f.Number
+	section := w.Append(nil)
+	if s.Meter != nil {
+		s.Meter.record(f, e, r)
+		s.Meter(nil, nil, 8*len(section)-int(r.size))
+	}
+	e.streamed, e.streamedFrame = s.Stream(section), f.Number
 	s.streaming = append(s.streaming, e)
 	e.wrote(f.Number, r)
 }

@@ -21,6 +21,7 @@ type exchange struct {
 	t        *testing.T
 	source   Source
 	sender   Sender
+	entry    *Entry
 	receiver Receiver
 	frame    Frame
 	seq      uint64
@@ -35,7 +36,7 @@ func newExchange(t *testing.T) *exchange {
 	x := &exchange{t: t, source: Source{ID: 1, Shape: NewShape(0, field, 0, 1)}}
 	x.receiver.Shapes = []*Shape{x.source.Shape}
 	x.sender.Stream = func(section []byte) uint64 { x.streamed = section; return 1 }
-	x.sender.Show(&x.source, View{}, 1)
+	x.entry = x.sender.Show(&x.source, View{}, 1)
 	x.plan(page{N: 1})
 	x.deliver(x.write(1))
 	x.sender.Acked(1)

@@ -1,0 +1,34 @@
+package replicate
+
+import (
+	"github.com/dunlin-net/dunlin/internal/codec"
+	"github.com/dunlin-net/dunlin/internal/schema"
+)
+
+// A Meter is told what a sender spends its bits on. They add up to exactly what
+// Write writes and Stream is given.
+//
+// With a field, the bits are that field's value. With only a shape, they are the
+// rest of one record: its ID, which fields it holds, the counters, or a removal.
+// That call is made once for each record. With neither, they are a section's index.
+type Meter func(shape *Shape, field *schema.Field, bits int)
+
+// record codes an entry's record again, a field at a time.
+func (m Meter) record(f *Frame, e *Entry, r record) {
+	shape, rest := e.Source.Shape, int(r.size)
+	if e.fate == Present {
+		h, l := e.Source.History(e.view), shape.Layout(e.view)
+		base := &codec.Baselines{Rows: [3]schema.Row{l.Zero, l.Zero, l.Zero}}
+		if r.ages != (codec.Ages{}) {
+			base = f.baselines(h, e.view.To, r.ages)
+		}
+		row, _ := h.Newest()
+		codec.Itemize(l, e.view.To, row, base, func(g *schema.Group, bits int) {
+			if g.Field != nil {
+				m(shape, g.Field, bits)
+				rest -= bits
+			}
+		})
+	}
+	m(shape, nil, rest)
+}
