@@ -22,6 +22,8 @@ type Marble struct {
 	Friction float64 `net:"to=controller,snap"` // the steepest slope that it rests on, as rise over run
 	Drag     float64 `net:"to=controller,snap"` // the part of its level speed that it loses each second
 	Bounce   float64 `net:"to=controller,snap"` // the part of its speed that it keeps in a collision, 0 to 1
+
+	Asleep bool `net:"to=owner"` // it is a [Prop] that the motor has frozen; the game only reads this
 }
 
 // NewMarble returns a ball of 10 kg with its centre at pos.

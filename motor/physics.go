@@ -14,9 +14,12 @@ func Physics() dunlin.Part {
 	}))
 }
 
-// physics ties steps to one peer's world. None of it affects a prediction.
+// physics ties steps to one peer's world.
 type physics struct {
 	world *dunlin.World
+
+	foreseen []foreseen  // the only part that affects a prediction
+	lent     []dunlin.ID // the props that players control
 
 	asleep  map[dunlin.ID]Body // the props that were frozen for being at rest, as they then were
 	watched []watch            // in the order of their IDs
@@ -39,6 +42,9 @@ func physicsOf(step dunlin.Step) *physics {
 func (p *physics) open(s *scene, step dunlin.Step, b *Body) bool {
 	if !b.solid() || dunlin.Parent(step, step.Self) != 0 {
 		return false
+	}
+	if p != nil {
+		p.collect(step, b)
 	}
 	s.open(dunlin.Use[*Level](step), step.Tick, step.DT, b)
 	if p == nil {
@@ -63,10 +69,10 @@ func (p *physics) open(s *scene, step dunlin.Step, b *Body) bool {
 // deliver passes a step's shoves to the owners of their bodies. Those for this peer skip
 // the event, which everyone who sees the pawn would be sent on every tick of contact.
 func (p *physics) deliver(step dunlin.Step, shoves []shove) {
-	if len(shoves) == 0 || !p.world.IsOwner(step.Self) {
-		return
-	}
 	for _, sh := range shoves {
+		if p.foresee(step, sh) || !p.world.IsOwner(step.Self) {
+			continue
+		}
 		if p.world.IsOwner(sh.To) {
 			p.apply(sh)
 		} else {

@@ -37,8 +37,33 @@ func Prop[T any, P interface {
 			}
 			dunlin.OnFreeze[T](w, stir)
 			dunlin.OnAttach[T](w, stir)
+			dunlin.Provide(w, append(dunlin.Use[propTypes](w), dunlin.TypeOf[T](w)))
+
+			// A restored room starts with props that another process put to sleep, or lent.
+			fresh := true
+			w.OnTick(func(dunlin.Step) {
+				if p := dunlin.Use[*physics](w); p != nil && fresh {
+					for id, t := range dunlin.Owned[T](w) {
+						p.inherit(id, P(t).marble())
+					}
+				}
+				fresh = false
+			})
 		}),
 	)
+}
+
+// propTypes lists the types that a game declared with Prop.
+type propTypes []dunlin.TypeID
+
+// inherit takes charge of a prop. One that is asleep wakes, to find again what it rests on.
+func (p *physics) inherit(id dunlin.ID, m *Marble) {
+	if m.Asleep {
+		_ = p.world.Thaw(id) // this peer owns it
+	}
+	if _, controlled := p.world.Controller(id); controlled && !slices.Contains(p.lent, id) {
+		p.lent = append(p.lent, id)
+	}
 }
 
 // Wake wakes the props that b touches. A game calls it for a body that it moves by itself,
@@ -55,6 +80,7 @@ func (m *Marble) marble() *Marble { return m }
 // something around it changes, no later step would either.
 func (m *Marble) drift(step dunlin.Step) {
 	var s scene
+	m.Asleep = false
 	p, before := physicsOf(step), *m
 	if !p.open(&s, step, &m.Body) {
 		return
@@ -62,7 +88,7 @@ func (m *Marble) drift(step dunlin.Step) {
 	m.step(&s, geom.Vec3{})
 	p.deliver(step, s.shoves())
 	if (uint64(step.Tick)+uint64(step.Self))%napEvery == 0 && *m == before && s.calm() {
-		p.sleep(step.Self, &m.Body, &s)
+		m.Asleep = p.sleep(step.Self, &m.Body, &s)
 	}
 }
 
@@ -76,9 +102,9 @@ func (s *scene) calm() bool {
 	return s.nShoved == 0
 }
 
-func (p *physics) sleep(id dunlin.ID, b *Body, s *scene) {
+func (p *physics) sleep(id dunlin.ID, b *Body, s *scene) bool {
 	if _, controlled := p.world.Controller(id); controlled || p.world.Status(id) != dunlin.Attached || p.world.Freeze(id) != nil {
-		return
+		return false
 	}
 	p.asleep[id] = *b
 	for i := range s.nBodies {
@@ -86,6 +112,7 @@ func (p *physics) sleep(id dunlin.ID, b *Body, s *scene) {
 			p.watch(other.id, other.Body)
 		}
 	}
+	return true
 }
 
 func (p *physics) wake(id dunlin.ID) {
