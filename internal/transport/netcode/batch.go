@@ -1,9 +1,6 @@
 package netcode
 
-import (
-	"iter"
-	"net/netip"
-)
+import "iter"
 
 // A batch holds messages and where each is going, end to end in one buffer.
 // It allocates only until it has grown to its largest load.
@@ -18,7 +15,7 @@ type entry[To any] struct {
 }
 
 // An outbox holds the datagrams that a state machine wants sent.
-type outbox = batch[netip.AddrPort]
+type outbox = batch[route]
 
 // add takes data, which is b.data with one more message appended.
 func (b *batch[To]) add(to To, data []byte) {

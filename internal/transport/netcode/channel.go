@@ -1,9 +1,6 @@
 package netcode
 
-import (
-	"net/netip"
-	"time"
-)
+import "time"
 
 const (
 	// keepAliveInterval is how long a connection may send nothing.
@@ -16,7 +13,7 @@ const (
 
 // A channel is one end of the encrypted path that a token's keys make.
 type channel struct {
-	peer           netip.AddrPort
+	route
 	sealer, opener *packetCipher
 	seq            uint64              // of the next packet
 	slot           [keepAliveSize]byte // what a keep-alive says
@@ -33,7 +30,7 @@ func newChannel(protocol uint64, sealKey, openKey key) (channel, error) {
 }
 
 func (c *channel) write(out *outbox, now time.Time, k kind, body []byte) {
-	out.add(c.peer, c.sealer.seal(out.data, k, c.seq, body))
+	out.add(c.route, c.sealer.seal(out.data, k, c.seq, body))
 	c.seq++
 	c.sent = now
 }

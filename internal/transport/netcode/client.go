@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/transport"
@@ -33,12 +34,15 @@ type client struct {
 	state     clientState
 	err       error            // why it ended; nil if this side ended it
 	untried   []netip.AddrPort // servers to fall back on
+	aliases   []netip.AddrPort // of one server, to ask in turn until one answers
+	requests  int
 	challenge [challengeSize]byte
 	started   time.Time
 }
 
-// newClient returns a client that has sent its first request.
-func newClient(out *outbox, now time.Time, connectToken []byte) (*client, error) {
+// newClient returns a client that has sent its first request. Any aliases
+// replace the token's servers.
+func newClient(out *outbox, now time.Time, connectToken []byte, aliases ...netip.AddrPort) (*client, error) {
 	t, err := parseToken(connectToken)
 	if err != nil {
 		return nil, err
@@ -48,6 +52,10 @@ func newClient(out *outbox, now time.Time, connectToken []byte) (*client, error)
 		return nil, fmt.Errorf("netcode: %w", err)
 	}
 	c := &client{channel: ch, token: t, untried: t.servers, started: now}
+	for _, addr := range aliases {
+		c.aliases = append(c.aliases, unmap(addr))
+		c.untried = c.aliases[:1]
+	}
 	c.tryNextServer(out, now)
 	return c, nil
 }
@@ -66,7 +74,11 @@ func (c *client) writeHandshake(out *outbox, now time.Time) {
 		c.write(out, now, kindResponse, c.challenge[:])
 		return
 	}
-	out.add(c.peer, c.token.appendRequest(out.data))
+	if len(c.aliases) > 0 {
+		c.peer = c.aliases[c.requests%len(c.aliases)]
+		c.requests++
+	}
+	out.add(c.route, c.token.appendRequest(out.data))
 	c.sent = now
 }
 
@@ -84,7 +96,7 @@ func (c *client) end(err error) { c.state, c.err = ended, err }
 // receive handles a datagram in place, and returns its payload if it has one.
 // It returns false if the datagram was malformed, replayed or forged.
 func (c *client) receive(out *outbox, now time.Time, from netip.AddrPort, packet []byte) (payload []byte, ok bool) {
-	if from != c.peer {
+	if from != c.peer && (c.state != requesting || !slices.Contains(c.aliases, from)) {
 		return nil, false
 	}
 	wanted := uint16(clientKinds)
@@ -99,7 +111,7 @@ func (c *client) receive(out *outbox, now time.Time, from netip.AddrPort, packet
 	case k == kindDenied:
 		c.fail(out, now, errDenied)
 	case k == kindChallenge && c.state == requesting:
-		c.state, c.heard = responding, now
+		c.state, c.heard, c.peer = responding, now, from
 		copy(c.challenge[:], body)
 		c.writeHandshake(out, now)
 	case k == kindKeepAlive && c.state == responding:
@@ -124,13 +136,13 @@ func (c *client) send(out *outbox, now time.Time, payload []byte) {
 	}
 }
 
-// disconnect ends the connection from this side. Once a response has gone, the
-// server may be holding a slot.
+// disconnect ends the connection from this side. A server takes a disconnect
+// packet for a wish to leave, so a handshake that is given up sends none.
 func (c *client) disconnect(out *outbox, now time.Time) {
 	if c.state == ended {
 		return
 	}
-	if c.state != requesting {
+	if c.state == connected {
 		c.writeDisconnect(out, now)
 	}
 	c.end(nil)

@@ -70,6 +70,6 @@ func BenchmarkForgedRequest(b *testing.B) {
 	forged := newNetwork(b, 1).token(1).appendRequest(nil)
 	b.ReportAllocs()
 	for b.Loop() {
-		n.server.receive(nil, n.now, otherAddr, forged)
+		n.server.receive(nil, n.now, route{peer: otherAddr}, forged)
 	}
 }

@@ -29,14 +29,17 @@ type Client struct {
 // The receiver may be called before then, but not if the handshake fails.
 // The context bounds only the handshake.
 //
+// Any addrs replace the token's, for a server that does not know its own public
+// address. They are tried in turn, a tenth of a second apart, until one answers.
+//
 // A token is good for one call, even one that fails. If the server does not
 // answer, the error wraps [transport.ErrTimeout].
-func Dial(ctx context.Context, token []byte, r transport.Receiver) (*Client, error) {
+func Dial(ctx context.Context, token []byte, r transport.Receiver, addrs ...netip.AddrPort) (*Client, error) {
 	if ctx.Err() != nil {
 		return nil, fmt.Errorf("netcode: connecting: %w", context.Cause(ctx))
 	}
 	out := new(outbox)
-	machine, err := newClient(out, time.Now(), token)
+	machine, err := newClient(out, time.Now(), token, addrs...)
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +65,9 @@ func Dial(ctx context.Context, token []byte, r transport.Receiver) (*Client, err
 		err = fmt.Errorf("netcode: connecting: %w", context.Cause(ctx))
 	}
 	if err != nil {
+		// Even if it has just connected, the caller has not chosen to leave.
+		c.conn.closed.Store(true)
+		_, _ = c.step(out, func(time.Time) { c.client.end(err) })
 		c.Close()
 		return nil, err
 	}
@@ -112,11 +118,11 @@ func (c *Client) read() {
 	}
 
 	out := new(outbox)
-	receive := func(from netip.AddrPort, packet []byte) {
+	receive := func(from route, packet []byte) {
 		var payload []byte
 		report(c.step(out, func(now time.Time) {
 			var ok bool
-			if payload, ok = c.client.receive(out, now, from, packet); !ok {
+			if payload, ok = c.client.receive(out, now, from.peer, packet); !ok {
 				c.dropped.Add(1)
 			}
 		}))
@@ -127,7 +133,7 @@ func (c *Client) read() {
 	update := func() {
 		report(c.step(out, func(now time.Time) { c.client.update(out, now) }))
 	}
-	read(c.socket, receive, update)
+	read(c.socket, nil, receive, update)
 }
 
 func (c *Client) write() {

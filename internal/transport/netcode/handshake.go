@@ -24,9 +24,9 @@ const firstHandshakeSeq = 1 << 63
 
 // A tokenUse is what the server remembers of a token until it expires.
 type tokenUse struct {
-	from    netip.AddrPort // the only address that may use it
-	expires uint64         // Unix seconds
-	spent   bool           // it has completed a handshake
+	from    route  // the only one that may use it
+	expires uint64 // Unix seconds
+	spent   bool   // it has completed a handshake
 }
 
 // A handshake is a client that has yet to prove that it is at its address.
@@ -40,8 +40,8 @@ type handshake struct {
 
 // receiveRequest answers a connection request with at most one packet, less
 // than a third its size.
-func (s *server) receiveRequest(out *outbox, now time.Time, from netip.AddrPort, packet []byte) bool {
-	r := &s.request
+func (s *server) receiveRequest(out *outbox, now time.Time, via route, packet []byte) bool {
+	r, from := &s.request, via.peer
 	if !r.parse(packet) || r.protocol != protocolID || r.expires <= uint64(now.Unix()) {
 		return false
 	}
@@ -56,7 +56,7 @@ func (s *server) receiveRequest(out *outbox, now time.Time, from netip.AddrPort,
 	}
 
 	use := s.history[r.id()]
-	if use != nil && use.from != from {
+	if use != nil && use.from != via {
 		return false
 	}
 	if sess := s.sessions[from]; sess != nil && !sess.ended {
@@ -69,7 +69,7 @@ func (s *server) receiveRequest(out *outbox, now time.Time, from netip.AddrPort,
 		return true // the client will ask again, and the other may have gone
 	}
 	if use == nil && len(s.history) < maxHistory {
-		use = &tokenUse{from: from, expires: r.expires}
+		use = &tokenUse{from: via, expires: r.expires}
 		s.history[r.id()] = use
 	}
 
@@ -80,7 +80,7 @@ func (s *server) receiveRequest(out *outbox, now time.Time, from netip.AddrPort,
 		if err != nil {
 			return false
 		}
-		c.peer = from
+		c.route = via
 		h = &handshake{channel: c, clientID: clientID, use: use, deadline: now.Add(transport.Timeout)}
 		s.makeChallenge(h)
 	}
@@ -128,7 +128,7 @@ func (s *server) receiveResponse(out *outbox, now time.Time, h *handshake, packe
 func (s *server) hasSlot() bool { return len(s.free) > 0 && !s.closed }
 
 func (s *server) reply(out *outbox, h *handshake, k kind, body []byte) {
-	out.add(h.peer, h.sealer.seal(out.data, k, s.handshakeSeq, body))
+	out.add(h.route, h.sealer.seal(out.data, k, s.handshakeSeq, body))
 	s.handshakeSeq++
 }
 

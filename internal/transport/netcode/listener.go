@@ -39,6 +39,8 @@ type Config struct {
 type Listener struct {
 	socket   *net.UDPConn
 	queue    *queue
+	others   *others
+	shared   atomic.Bool // someone reads others
 	dropped  atomic.Uint64
 	running  sync.WaitGroup
 	closeErr error // set before running is done
@@ -56,7 +58,7 @@ func NewListener(socket *net.UDPConn, cfg Config) (*Listener, error) {
 	if cfg.Accept == nil {
 		return nil, errors.New("netcode: Accept is nil, so no client could connect")
 	}
-	l := &Listener{socket: socket, queue: newQueue()}
+	l := &Listener{socket: socket, queue: newQueue(), others: newOthers(socket)}
 	var err error
 	l.server, err = newServer(time.Now(), cfg.MaxClients, func(sess *session) transport.Receiver {
 		c := &conn{queue: l.queue, session: sess}
@@ -72,14 +74,18 @@ func NewListener(socket *net.UDPConn, cfg Config) (*Listener, error) {
 	// The system's defaults work too, with more loss under load.
 	_ = socket.SetReadBuffer(socketBuffer)
 	_ = socket.SetWriteBuffer(socketBuffer)
-	l.running.Go(l.read)
+	var control []byte
+	if addr, ok := socket.LocalAddr().(*net.UDPAddr); ok && addr.IP.IsUnspecified() && askForLocal(socket) {
+		control = make([]byte, controlSize)
+	}
+	l.running.Go(func() { l.read(control) })
 	l.running.Go(l.write)
 	return l, nil
 }
 
 // Token returns a connect token that is good for one connection, within
 // [TokenLifetime]. It holds that connection's keys, so keep it secret. The
-// client will send to addr, and expects answers to come from there.
+// client will send to addr, unless it is given others.
 //
 // While one client is connected, another with the same ID gets no answer.
 func (l *Listener) Token(clientID uint64, addr netip.AddrPort) ([]byte, error) {
@@ -91,7 +97,15 @@ func (l *Listener) Token(clientID uint64, addr netip.AddrPort) ([]byte, error) {
 	return newToken(l.server.tokens.key, l.now(), clientID, addr).marshal(), nil
 }
 
-// Dropped returns how many datagrams were malformed, replayed or forged.
+// Others returns a socket for QUIC to share the port by. It reads the datagrams
+// that are not netcode's, from now on and until the Listener closes.
+func (l *Listener) Others() net.PacketConn {
+	l.shared.Store(true)
+	return l.others
+}
+
+// Dropped returns how many datagrams were malformed, replayed or forged, or were
+// QUIC's and found its queue full.
 func (l *Listener) Dropped() uint64 { return l.dropped.Load() }
 
 // Close sends what is queued, disconnects everyone, closes the socket and waits
@@ -118,20 +132,28 @@ func (l *Listener) step(out *outbox, f func(now time.Time)) {
 	flush(l.socket, out)
 }
 
-func (l *Listener) read() {
+func (l *Listener) read(control []byte) {
+	defer l.others.close()
 	defer l.queue.close() // in case the socket was closed from outside
 	out := new(outbox)
-	receive := func(from netip.AddrPort, packet []byte) {
+	receive := func(from route, packet []byte) {
+		var foreign, ok bool
 		l.step(out, func(now time.Time) {
-			if !l.server.receive(out, now, from, packet) {
-				l.dropped.Add(1)
+			if foreign = l.server.foreign(from, packet); !foreign {
+				ok = l.server.receive(out, now, from, packet)
 			}
 		})
+		if foreign {
+			ok = l.shared.Load() && l.others.offer(from, packet)
+		}
+		if !ok {
+			l.dropped.Add(1)
+		}
 	}
 	update := func() {
 		l.step(out, func(now time.Time) { l.server.update(out, now) })
 	}
-	read(l.socket, receive, update)
+	read(l.socket, control, receive, update)
 }
 
 func (l *Listener) write() {

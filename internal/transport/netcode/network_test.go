@@ -108,7 +108,7 @@ func (n *network) act(from netip.AddrPort, f func(*outbox)) {
 	var out outbox
 	f(&out)
 	for to, data := range out.all() {
-		d := datagram{from, to, data}
+		d := datagram{from, to.peer, data}
 		n.log = append(n.log, d)
 		if n.lose == nil || !n.lose(d) {
 			n.deliver(d)
@@ -118,7 +118,7 @@ func (n *network) act(from netip.AddrPort, f func(*outbox)) {
 
 func (n *network) deliver(d datagram) {
 	n.act(d.to, func(out *outbox) {
-		if d.to == serverAddr && !n.server.receive(out, n.now, d.from, bytes.Clone(d.data)) {
+		if d.to == serverAddr && !n.server.receive(out, n.now, route{peer: d.from}, bytes.Clone(d.data)) {
 			n.dropped++
 		}
 		for _, p := range n.players {

@@ -35,7 +35,6 @@ const (
 	tagSize       = chacha20poly1305.Overhead
 	challengeSize = 8 + 300 // a sequence number and a sealed challenge token
 	keepAliveSize = 4 + 4   // the client's index and the most clients
-	maxPacketSize = 1 + 8 + transport.MaxPayload + tagSize
 )
 
 func (k kind) in(set uint16) bool { return set>>k&1 != 0 }

@@ -91,14 +91,14 @@ func newServer(now time.Time, capacity int, accept func(*session) transport.Rece
 
 // receive handles a datagram, which it may overwrite. It returns false if that
 // was malformed, replayed or forged.
-func (s *server) receive(out *outbox, now time.Time, from netip.AddrPort, packet []byte) bool {
+func (s *server) receive(out *outbox, now time.Time, from route, packet []byte) bool {
 	if len(packet) > 0 && packet[0] == byte(kindRequest) {
 		return s.receiveRequest(out, now, from, packet)
 	}
-	if sess := s.sessions[from]; sess != nil {
+	if sess := s.sessions[from.peer]; sess != nil {
 		return s.receiveInSession(now, sess, packet)
 	}
-	if h := s.handshakes[from]; h != nil {
+	if h := s.handshakes[from.peer]; h != nil {
 		return s.receiveResponse(out, now, h, packet)
 	}
 	return false

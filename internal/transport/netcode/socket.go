@@ -18,17 +18,16 @@ const (
 )
 
 // read passes datagrams to receive, and calls update at intervals, until the
-// socket is closed. Both run on the caller's goroutine.
-func read(socket *net.UDPConn, receive func(from netip.AddrPort, packet []byte), update func()) {
-	// One byte more, or a valid packet with junk after it would be cut to fit.
-	buf := make([]byte, maxPacketSize+1)
+// socket is closed. Both run on the caller's goroutine. For control, see readRoute.
+func read(socket *net.UDPConn, control []byte, receive func(from route, packet []byte), update func()) {
+	buf := make([]byte, maxDatagram)
 	// Setting a deadline fails only on a closed socket, which the read reports.
 	_ = socket.SetReadDeadline(time.Now().Add(updateInterval))
 	for {
-		n, from, err := socket.ReadFromUDPAddrPort(buf)
+		n, from, err := readRoute(socket, buf, control)
 		switch {
 		case err == nil:
-			receive(unmap(from), buf[:n])
+			receive(from, buf[:n])
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			update()
 			_ = socket.SetReadDeadline(time.Now().Add(updateInterval))
@@ -42,8 +41,7 @@ func read(socket *net.UDPConn, receive func(from netip.AddrPort, packet []byte),
 // flush sends what is in out, and empties it.
 func flush(socket *net.UDPConn, out *outbox) {
 	for to, packet := range out.all() {
-		// A failure is one more lost datagram. If it lasts, the peer times out.
-		_, _ = socket.WriteToUDPAddrPort(packet, to)
+		to.write(socket, packet)
 	}
 	out.reset()
 }

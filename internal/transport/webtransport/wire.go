@@ -1,0 +1,70 @@
+package webtransport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/quic-go/quic-go"
+	"github.com/quic-go/quic-go/http3"
+	wt "github.com/quic-go/webtransport-go"
+
+	"github.com/dunlin-net/dunlin/internal/transport"
+)
+
+// linger is how long each step of closing gets. QUIC does not say when a datagram
+// has gone, and a browser discards those still unread when the session closes.
+const linger = 250 * time.Millisecond
+
+// A wire is a [pump.Wire].
+type wire struct {
+	conn    *quic.Conn
+	session *wt.Session
+}
+
+func (w *wire) Read() ([]byte, error) {
+	payload, err := w.session.ReceiveDatagram(w.session.Context())
+	if err != nil {
+		return nil, w.explain()
+	}
+	return payload, nil
+}
+
+// explain waits for the session's end, and says why it came.
+func (w *wire) explain() error {
+	<-w.session.Context().Done()
+	_, err := w.session.OpenStream() // nothing else tells
+	if closed, ok := errors.AsType[*wt.SessionError](err); ok && closed.Remote {
+		if closed.ErrorCode == 0 {
+			return transport.ErrClosed
+		}
+		return fmt.Errorf("webtransport: the session was closed with code %d", closed.ErrorCode)
+	}
+	cause := context.Cause(w.conn.Context())
+	if _, ok := errors.AsType[*quic.IdleTimeoutError](cause); ok {
+		return transport.ErrTimeout
+	}
+	return fmt.Errorf("webtransport: %w", errors.Join(cause, err))
+}
+
+func (w *wire) Write(payload []byte) error { return w.session.SendDatagram(payload) }
+
+func (w *wire) Finish() {
+	wait(w.session.Context())
+	_ = w.session.CloseWithError(0, "") // it never fails
+	wait(w.conn.Context())
+}
+
+func wait(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(linger):
+	}
+}
+
+func (w *wire) Abort() { drop(w.conn, http3.ErrCodeRequestCanceled) }
+
+func drop(conn *quic.Conn, code http3.ErrCode) {
+	_ = conn.CloseWithError(quic.ApplicationErrorCode(code), "") // it never fails
+}
