@@ -1,6 +1,7 @@
 package netcode
 
 import (
+	"net"
 	"testing"
 
 	"github.com/dunlin-net/dunlin/internal/transport"
@@ -8,10 +9,11 @@ import (
 
 // echo returns a function that sends a full payload to a server on loopback,
 // and waits for it to come back.
-func echo(tb testing.TB) func() {
-	l := listen(tb, bind(tb, localhost), func(_ uint64, conn transport.Conn) transport.Receiver {
+func echo(tb testing.TB, bound net.IP) func() {
+	l := listen(tb, bind(tb, bound), func(_ uint64, conn transport.Conn) transport.Receiver {
 		return receiverFunc(conn.Send)
 	})
+	l.addr = onLoopback(l.addr)
 	back := make(chan struct{}, 1)
 	c := l.dial(tb, receiverFunc(func([]byte) { back <- struct{}{} }))
 	payload := make([]byte, transport.MaxPayload)
@@ -22,13 +24,15 @@ func echo(tb testing.TB) func() {
 }
 
 func TestSteadyTrafficAllocatesNothingPerPacket(t *testing.T) {
-	if n := testing.AllocsPerRun(1000, echo(t)); n != 0 {
-		t.Errorf("%v allocations per round trip", n)
+	for _, bound := range []net.IP{localhost, nil} {
+		if n := testing.AllocsPerRun(1000, echo(t, bound)); n != 0 {
+			t.Errorf("on %v, %v allocations per round trip", bound, n)
+		}
 	}
 }
 
 func BenchmarkLoopbackRoundTrip(b *testing.B) {
-	roundTrip := echo(b)
+	roundTrip := echo(b, localhost)
 	b.ReportAllocs()
 	for b.Loop() {
 		roundTrip()

@@ -62,6 +62,56 @@ func TestClientFallsBackOnTheNextServer(t *testing.T) {
 	n.wantState(p, connected)
 }
 
+func TestClientTriesTheNextAliasAtItsNextRetry(t *testing.T) {
+	n := newNetwork(t, 1)
+	p := n.dial(n.token(1), otherAddr, serverAddr)
+	n.run(retryInterval)
+	n.wantState(p, connected)
+}
+
+func TestAliasMayAnswerAfterTheNextWasTried(t *testing.T) {
+	n := newNetwork(t, 1)
+	var p *player
+	slow := n.intercept(func() { p = n.dial(n.token(1), serverAddr, otherAddr) })
+	n.run(retryInterval)
+	n.deliver(slow[0])
+	n.wantState(p, connected)
+}
+
+func TestOnlyLeavingAConnectionSendsADisconnect(t *testing.T) {
+	for name, end := range map[string]func(*network, *player){
+		"timeout":   func(n *network, _ *player) { n.run(2 * transport.Timeout) },
+		"giving up": func(n *network, p *player) { n.leave(p) },
+	} {
+		for i := range 3 {
+			n := stages(t)
+			p := n.players[i]
+			want := name == "giving up" && p.state == connected
+			n.intercept(func() {
+				end(n, p)
+				n.leave(p)
+			})
+			if got := len(n.sent(p.addr, kindDisconnect)) > 0; got != want {
+				t.Errorf("%s, client %d: sent a disconnect: %v", name, i, got)
+			}
+		}
+	}
+}
+
+func TestStrangerWithoutATokenIsSentNothingAndCostsNoMemory(t *testing.T) {
+	n, other := newNetwork(t, 1), stages(t)
+	var out outbox
+	buf, i := make([]byte, maxDatagram), 0
+	allocations := testing.AllocsPerRun(1000, func() {
+		i++
+		packet := buf[:copy(buf, other.log[i%len(other.log)].data)]
+		n.server.receive(&out, n.now, route{peer: clientAddr(i)}, packet)
+	})
+	if s := n.server; allocations > 0 || len(out.entries)+len(s.history)+len(s.handshakes)+len(s.sessions) > 0 {
+		t.Errorf("%v allocations each, %d answers and %d handshakes", allocations, len(out.entries), len(s.handshakes))
+	}
+}
+
 func TestClientStopsWhenItsTokenRunsOut(t *testing.T) {
 	n := newNetwork(t, 1)
 	p := n.dial(newToken(n.server.tokens.key, n.now, 1, slices.Repeat([]netip.AddrPort{otherAddr}, 5)...))

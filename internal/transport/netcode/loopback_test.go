@@ -64,6 +64,10 @@ func bind(tb testing.TB, ip net.IP) *net.UDPConn {
 
 var localhost = net.IPv4(127, 0, 0, 1)
 
+func onLoopback(addr netip.AddrPort) netip.AddrPort {
+	return netip.AddrPortFrom(netip.AddrFrom4([4]byte(localhost.To4())), addr.Port())
+}
+
 // listen serves one client at a time. A nil accept takes them all.
 func listen(tb testing.TB, socket *net.UDPConn, accept func(uint64, transport.Conn) transport.Receiver) *loopback {
 	l := &loopback{addr: socket.LocalAddr().(*net.UDPAddr).AddrPort(), accepted: make(chan *endpoint, 1)}
@@ -121,6 +125,15 @@ func TestSocketsCarryPayloadsInEitherFamily(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestDialTakesAddressesInPlaceOfTheTokens(t *testing.T) {
+	l := listen(t, bind(t, localhost), nil)
+	silent := bind(t, localhost).LocalAddr().(*net.UDPAddr).AddrPort()
+	c := must(Dial(t.Context(), must(l.Token(1, silent)), newEndpoint(), silent, l.addr))
+	defer c.Close()
+	c.Send([]byte("up"))
+	(<-l.accepted).want(t, "up")
 }
 
 func TestClientCloseComesAfterWhatWasSent(t *testing.T) {

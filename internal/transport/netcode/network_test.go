@@ -79,16 +79,16 @@ func (n *network) token(clientID uint64) *token {
 }
 
 // dial starts a client at a new address.
-func (n *network) dial(t *token) *player {
-	return n.dialFrom(clientAddr(len(n.players)), t)
+func (n *network) dial(t *token, aliases ...netip.AddrPort) *player {
+	return n.dialFrom(clientAddr(len(n.players)), t, aliases...)
 }
 
-func (n *network) dialFrom(addr netip.AddrPort, t *token) *player {
+func (n *network) dialFrom(addr netip.AddrPort, t *token, aliases ...netip.AddrPort) *player {
 	p := &player{addr: addr}
 	n.players = append(n.players, p)
 	n.act(addr, func(out *outbox) {
 		var err error
-		if p.client, err = newClient(out, n.now, t.marshal()); err != nil {
+		if p.client, err = newClient(out, n.now, t.marshal(), aliases...); err != nil {
 			n.Fatal(err)
 		}
 	})
