@@ -16,9 +16,9 @@ var held = map[string]float64{
 	"1% loss, bits":      14.52,
 	"5% loss, bits":      15.09,
 	"fanout, bits":       21.95,
-	"idle up, B/s":       2575,
+	"idle up, B/s":       917.5,
 	"idle down, B/s":     280,
-	"mouse look up, B/s": 5119,
+	"mouse look up, B/s": 2394,
 }
 
 func hold(t *testing.T, name string, got float64) {

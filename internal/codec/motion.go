@@ -158,16 +158,13 @@ func readMotion(r *bitio.Reader, g *schema.Group, row schema.Row, base *Baseline
 			r.Fail(errors.New("a record holds a number of more than 64 bits"))
 			return
 		}
-		low := shift + max(length-1, 0)
-		size := r.Bits(low) | uint64(min(length, 1))<<uint(low)
+		size := readAbove(r, length, shift)
 		if off := signed(size, size != 0 && r.Bool()); int(lane) < len(lanes) {
 			lanes[lane] = f.guesses[lane].value + off
 		}
 	}
 	if g.Coding == schema.Rotation {
-		if lanes[4] = f.largest; f.largest == 0 {
-			clear(lanes)
-		}
-		g.Complete(lanes)
+		lanes[4] = f.largest
+		settleRotation(r, g, lanes)
 	}
 }

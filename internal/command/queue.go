@@ -28,6 +28,14 @@ func (q *Queue) Add(tick uint64, input schema.Row) {
 	}
 }
 
+// repeat takes the input of a tick, if it is kept, as that of the next n too.
+func (q *Queue) repeat(tick uint64, n int) {
+	input, ok := q.Inputs.At(tick)
+	for i := 1; ok && i <= n; i++ {
+		q.Add(tick+uint64(i), input)
+	}
+}
+
 // A Turn is what a pawn does next.
 type Turn uint8
 

@@ -19,6 +19,7 @@ type driver struct {
 type pawn struct {
 	inputs      command.Ring
 	acked       uint64 // the server has the inputs up to this tick
+	changed     uint64 // the last tick whose input was not that of the one before
 	*prediction        // nil if it is not predicted
 }
 

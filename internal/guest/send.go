@@ -5,66 +5,24 @@ import (
 	"github.com/dunlin-net/dunlin/internal/command"
 	"github.com/dunlin-net/dunlin/internal/link"
 	"github.com/dunlin-net/dunlin/internal/message"
-	"github.com/dunlin-net/dunlin/internal/world"
 )
 
 // An outbox is what a guest keeps for sending.
 type outbox struct {
 	loose  message.Loose
-	inputs [link.History]sentInputs
+	inputs inputLog
 	body   bitio.Writer
 	packet []byte
-}
-
-// sentInputs says whose inputs a packet held, and up to which tick.
-type sentInputs struct {
-	tick        uint64
-	first, last world.ID
 }
 
 // Acked implements link.Observer.
 func (g *Guest) Acked(seq uint64) {
 	g.estate.sender.Acked(seq)
-	sent := g.outbox.inputs[seq%link.History]
-	for c := g.driver.pawns.Cursor(); c.Next() && c.ID <= sent.last; {
-		if p := replicaOf(c.Entity).pawn; c.ID >= sent.first {
-			p.acked = max(p.acked, sent.tick)
-		}
-	}
+	g.inputsAcked(seq)
 }
 
 // Lost implements link.Observer. Later packets repeat the inputs anyway.
 func (g *Guest) Lost(seq uint64) { g.estate.sender.Lost(seq) }
-
-// sendInputs sends the inputs of this tick, with those not yet acknowledged.
-func (g *Guest) sendInputs() {
-	o, tick := &g.outbox, uint64(g.World.Tick)
-	c := g.driver.pawns.Cursor()
-	next := func() bool {
-		for c.Next() {
-			// A projectile runs on empty input until someone steers it.
-			if _, taken := replicaOf(c.Entity).pawn.inputs.At(tick); taken && (c.Input.Used() || !c.ID.Foreseeable()) {
-				return true
-			}
-		}
-		return false
-	}
-	for more := next(); more && g.err == nil; {
-		limit := g.begin(0)
-		new(message.Loose).Write(&o.body, limit)
-		sent := sentInputs{tick: tick, first: c.ID}
-		// Past half full, a run would have too little room for its older inputs.
-		for ; more && o.body.Len() < limit/2; more = next() {
-			p := replicaOf(c.Entity).pawn
-			head := command.Header{Pawn: uint64(c.ID), Type: c.Table.Index, Handover: uint8(c.Handovers), Tick: tick}
-			if !command.WriteRun(&o.body, limit-2, head, c.Table.InputLayout, &p.inputs, p.acked) && sent.last != 0 {
-				break
-			}
-			sent.last = c.ID
-		}
-		g.finish(sent, false)
-	}
-}
 
 // maxPackets is the most packets of messages in one update.
 const maxPackets = 16
@@ -106,7 +64,7 @@ func (g *Guest) finish(sent sentInputs, state bool) {
 		g.estate.sender.Write(&o.body, &g.estate.frame, g.Link.Next(), g.Link.Relied(), 8*(link.MaxPacket-len(o.packet)))
 	}
 	o.packet = o.body.Append(o.packet)
-	o.inputs[g.Link.Next()%link.History] = sent
+	o.inputs.packets[g.Link.Next()%link.History] = sent
 	g.Link.End(o.packet, g.Port.Now(), state)
 	g.Port.Send(o.packet)
 }

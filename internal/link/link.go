@@ -83,6 +83,7 @@ type Link struct {
 	newest   uint64 // accepted
 	newestAt time.Duration
 	missing  uint32 // bit i is for packet newest-1-i
+	told     bool   // those have been sent since they changed
 	owed     int    // packets received, and not yet acknowledged, that asked for it
 
 	segments [][]byte // of the packet being read

@@ -9,12 +9,13 @@ import (
 	"github.com/dunlin-net/dunlin/internal/transport"
 )
 
-// A packet starts with a byte of flags, its number and the newest number
-// received (16 bits each), a byte for how long that one was held, and a mask
-// of the missing ones before it. Stream segments follow, then the body.
+// A packet starts with a byte of flags and its number, in 16 bits. Unless it has
+// no acknowledgements, there follow the newest number received, a byte for how
+// long that one was held, and a mask of the missing ones before it. Then come
+// stream segments, and the body.
 const (
 	flagMaskSize = 0b111 // bytes in the mask, or one of the next two
-	hasNoAcks    = 5     // nothing has been received
+	hasNoAcks    = 5     // nothing has been received, or nothing new
 	isParity     = 6     // see parity.go for the rest of it
 	flagSegments = 1 << 3
 	flagUrgent   = 1 << 4 // acknowledge this at once
@@ -25,9 +26,10 @@ const (
 	// MaxPacket is the size of the largest packet, whose parity must fit too.
 	MaxPacket = transport.MaxPayload - parityHeader
 
-	headerSize = 6
+	headerSize = 3
+	acksSize   = 3 // without their mask
 	// maxHeader is the most bytes that a packet has before its segments.
-	maxHeader = headerSize + ackBits/8
+	maxHeader = headerSize + acksSize + ackBits/8
 
 	segmentHeader = 4       // its number, and its size with moreSegments
 	moreSegments  = 1 << 15 // another segment follows
@@ -46,17 +48,11 @@ func (l *Link) Begin(b []byte, now time.Duration, streamBytes int) []byte {
 		}
 		l.unresolved++
 	}
-	maskSize := (bits.Len32(l.missing) + 7) / 8
-	if b = append(b, byte(maskSize)|l.gaps<<gapsShift); l.newest == 0 {
-		b[0] |= hasNoAcks
-	}
+	b = binary.LittleEndian.AppendUint16(append(b, l.gaps<<gapsShift), uint16(l.next))
 	if l.Relied() < l.next {
 		b[0] |= flagChained
 	}
-	b = binary.LittleEndian.AppendUint16(b, uint16(l.next))
-	b = binary.LittleEndian.AppendUint16(b, uint16(l.newest))
-	b = append(b, byte(min(max(now-l.newestAt, 0), maxHeld).Round(time.Millisecond)/time.Millisecond))
-	b = binary.LittleEndian.AppendUint32(b, l.missing)[:headerSize+maskSize]
+	b = l.appendAcks(b, now)
 
 	p := &l.sent[l.next%History]
 	*p = sentPacket{segments: p.segments[:0]}
@@ -76,6 +72,21 @@ func (l *Link) Begin(b []byte, now time.Duration, streamBytes int) []byte {
 		p.segments = append(p.segments, number)
 	}
 	return b
+}
+
+// rareLoss is a share of packets under which acknowledgements are sent only once.
+const rareLoss = 0.01
+
+func (l *Link) appendAcks(b []byte, now time.Duration) []byte {
+	if l.newest == 0 || l.told && l.Loss < rareLoss {
+		b[0] |= hasNoAcks
+		return b
+	}
+	maskSize := (bits.Len32(l.missing) + 7) / 8
+	b[0], l.told = b[0]|byte(maskSize), true
+	b = binary.LittleEndian.AppendUint16(b, uint16(l.newest))
+	b = append(b, byte(min(max(now-l.newestAt, 0), maxHeld).Round(time.Millisecond)/time.Millisecond))
+	return binary.LittleEndian.AppendUint32(b, l.missing)[:headerSize+acksSize+maskSize]
 }
 
 // End counts the packet as sent. An urgent one asks to be acknowledged at once.
@@ -177,13 +188,10 @@ func (l *Link) open(b []byte, at time.Duration) (Packet, error) {
 	if len(b) < headerSize || len(b) > MaxPacket {
 		return Packet{}, errMalformed
 	}
-	flags, maskSize, acks := b[0], int(b[0]&flagMaskSize), b[0]&flagMaskSize != hasNoAcks
-	if !acks {
-		maskSize = 0
-	}
+	flags := b[0]
 	p := Packet{Seq: Expand(binary.LittleEndian.Uint16(b[1:]), l.newest), At: at, urgent: flags&flagUrgent != 0}
-	ack := Expand(binary.LittleEndian.Uint16(b[3:]), l.next)
-	if maskSize > ackBits/8 || len(b) < headerSize+maskSize || int64(p.Seq) <= 0 || acks && (ack == 0 || ack >= l.next) {
+	a, body, ok := l.readAcks(int(flags&flagMaskSize), b[headerSize:])
+	if !ok || int64(p.Seq) <= 0 {
 		return Packet{}, errMalformed
 	}
 	if p.Seq > l.newest {
@@ -191,9 +199,7 @@ func (l *Link) open(b []byte, at time.Duration) (Packet, error) {
 	} else if l.newest-p.Seq > ackBits || l.accepted(p.Seq) {
 		return Packet{Seq: p.Seq}, ErrStale
 	}
-	var mask [4]byte
-	copy(mask[:], b[headerSize:headerSize+maskSize])
-	p.Body, l.segments = b[headerSize+maskSize:], l.segments[:0]
+	p.Body, l.segments = body, l.segments[:0]
 	for more := flags&flagSegments != 0; more; {
 		if len(p.Body) < segmentHeader {
 			return Packet{}, errMalformed
@@ -208,10 +214,30 @@ func (l *Link) open(b []byte, at time.Duration) (Packet, error) {
 		}
 		l.segments, p.Body = append(l.segments, p.Body[:segmentHeader+size]), p.Body[segmentHeader+size:]
 	}
-	if l.see(p.Seq, flags>>gapsShift); acks {
-		p.Timing, p.Timed = l.acknowledge(at, ack, binary.LittleEndian.Uint32(mask[:]), time.Duration(b[5])*time.Millisecond)
+	if l.see(p.Seq, flags>>gapsShift); a.newest != 0 {
+		p.Timing, p.Timed = l.acknowledge(at, a.newest, a.missing, a.held)
 	}
 	return p, nil
+}
+
+// acks are the acknowledgements of one packet.
+type acks struct {
+	newest  uint64 // 0 if there are none
+	missing uint32
+	held    time.Duration
+}
+
+func (l *Link) readAcks(maskSize int, b []byte) (a acks, rest []byte, ok bool) {
+	if maskSize == hasNoAcks {
+		return a, b, true
+	}
+	var mask [ackBits / 8]byte
+	if maskSize > len(mask) || len(b) < acksSize+maskSize {
+		return a, nil, false
+	}
+	copy(mask[:], b[acksSize:acksSize+maskSize])
+	a = acks{Expand(binary.LittleEndian.Uint16(b), l.next), binary.LittleEndian.Uint32(mask[:]), time.Duration(b[2]) * time.Millisecond}
+	return a, b[acksSize+maskSize:], a.newest != 0 && a.newest < l.next
 }
 
 // Accept counts the packet last opened as received, and adds its segments to
@@ -223,7 +249,7 @@ func (l *Link) Accept(p Packet) {
 	} else {
 		l.missing &^= 1 << (l.newest - p.Seq - 1)
 	}
-	if p.urgent {
+	if l.told = false; p.urgent {
 		l.owed++
 	}
 	for _, segment := range l.segments {

@@ -12,7 +12,7 @@ func FuzzOpenAndRetry(f *testing.F) {
 	f.Add(group[0], group[1], group[2])
 	f.Add(group[3], group[2], group[1])
 	f.Add(group[0], group[2], group[3][:20])
-	f.Add([]byte{}, []byte{isParity, 0, 0, 0, 0, 0}, []byte{flagChained | flagSegments | hasNoAcks, 99, 0, 0, 0, 0, 1, 0, 1, 0, 7})
+	f.Add([]byte{}, []byte{isParity, 0, 0, 0, 0, 0}, []byte{flagChained | flagSegments | hasNoAcks, 99, 0, 1, 0, 1, 0, 7})
 	f.Fuzz(func(t *testing.T, a, b, c []byte) {
 		p := chainedPair(Adaptive)
 		for _, e := range []*end{p.client, p.server} {

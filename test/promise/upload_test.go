@@ -1,0 +1,60 @@
+package promise
+
+import (
+	"testing"
+	"time"
+
+	"github.com/dunlin-net/dunlin"
+)
+
+func TestAShortOutageOfAGoodLinkCostsNoInput(t *testing.T) {
+	p := start(t)
+	c, id := p.pilot(clean)
+	p.weave(c, id)
+	p.Run(time.Second)
+	runs, lose := p.watchRuns(), 0
+	clientEnd(c).Out.Tap = func(packet []byte) []byte {
+		if lose--; lose >= 0 {
+			return nil
+		}
+		return packet
+	}
+	for outage := 1; outage <= 10; outage++ {
+		lose, *runs = outage, nil
+		p.Run(3*time.Second + 17*ms) // so that it is good again, and at another phase
+		var behind dunlin.Tick
+		for _, r := range *runs {
+			behind = max(behind, r.at-r.tick)
+		}
+		if n := empties(t, *runs); n > 0 || c.Stats().Corrections > 0 || outage == 1 && behind > 0 || int(behind) > outage+2 {
+			t.Errorf("with %d lost, the pawn fell %d ticks behind, and ran %d on empty input", outage, behind, n)
+		}
+	}
+}
+
+func TestAPawnAtRestSendsHalfAsOftenAndStartsOnTime(t *testing.T) {
+	p := start(t)
+	c, id := p.pilot(clean)
+	rest := Stick{Load: 3}
+	p.ok(dunlin.SetInput(c, id, rest))
+	p.Run(time.Second)
+	runs, packets := p.watchRuns(), record(clientEnd(c))
+	for range 4 {
+		p.Run(time.Second)
+		*packets = nil
+		if p.Run(time.Second + 17*ms); len(*packets) > 32 {
+			t.Errorf("at rest, it sent %d packets in a second", len(*packets))
+		}
+		p.ok(dunlin.SetInput(c, id, Stick{Load: 3, Fire: true}))
+		p.ok(dunlin.SetInput(c, id, rest))
+	}
+	p.Run(time.Second)
+	for _, r := range *runs {
+		if r.at != r.tick || r.in.Load != rest.Load {
+			t.Fatalf("input %d ran in tick %d, as %+v", r.tick, r.at, r.in)
+		}
+	}
+	if shots := get[Ship](p.Room, id).Shots; shots != 4 {
+		t.Errorf("4 presses fired %d shots", shots)
+	}
+}
