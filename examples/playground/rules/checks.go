@@ -1,0 +1,48 @@
+package rules
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/dunlin-net/dunlin"
+	"github.com/dunlin-net/dunlin/examples/playground/game"
+	"github.com/dunlin-net/dunlin/motor"
+)
+
+// leeway is how many metres a player may have gone since the server last moved them.
+const leeway = 2
+
+// Each check sees what a client sent before anyone else does. Its error goes back to that client.
+
+func checkChat(_ dunlin.Origin, to dunlin.Audience, chat *game.Chat) error {
+	chat.Text = strings.Join(strings.Fields(chat.Text), " ")
+	if to != dunlin.ToAll || chat.Text == "" {
+		return errors.New("say something, and say it to everyone")
+	}
+	return nil
+}
+
+func (r room) checkUse(from dunlin.Origin, _ dunlin.Audience, _ *game.Use) error {
+	user, embodied := dunlin.WorldPose(r, r.PlayerEntity(from.Player))
+	thing, found := dunlin.WorldPose(r, from.Entity)
+	if !embodied || !found || user.Pos.Sub(thing.Pos).Len() > game.Reach+leeway {
+		return errors.New("that is too far away")
+	}
+	return nil
+}
+
+// checkBall lets a client move its ball as it likes, but not start it far off, nor make it
+// something bigger or heavier.
+func (r room) checkBall(by dunlin.PlayerID, _ dunlin.ID, old, now *game.Ball) error {
+	if old == nil {
+		thrower, ok := dunlin.Get[motor.Body](r, r.PlayerEntity(by))
+		if !ok || thrower.Pos.Sub(now.Pos).Len() > game.Reach+leeway {
+			return errors.New("a ball must start in your hand")
+		}
+	}
+	ball := game.NewBall(now.Pos, now.Vel)
+	if now.Shape != 0 && (now.Shape != ball.Shape || now.Size != ball.Size || now.Mass != ball.Mass) {
+		return errors.New("that is not a ball")
+	}
+	return nil
+}
