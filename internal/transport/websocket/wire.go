@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"sync/atomic"
 	"time"
 
@@ -105,6 +106,8 @@ func (w *wire) explain(err error) error {
 		return transport.ErrClosed
 	case errors.Is(context.Cause(w.ctx), transport.ErrTimeout):
 		return transport.ErrTimeout
+	case errors.Is(err, net.ErrClosed) && w.ctx.Err() == nil:
+		return transport.ErrTimeout // the library gave up writing a ping
 	}
 	return fmt.Errorf("websocket: %w", err)
 }
