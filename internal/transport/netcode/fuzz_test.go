@@ -77,3 +77,27 @@ func FuzzAuthenticPacket(f *testing.F) {
 		}
 	})
 }
+
+// The private part of a token is parsed only once it has opened, so this seals it
+// with the server's own key.
+func FuzzSealedToken(f *testing.F) {
+	token, _ := sampleToken()
+	f.Add(token.appendGrant(make([]byte, 8)))
+	token.servers = slices.Repeat(token.servers[1:2], maxServers)
+	f.Add(token.appendGrant(repeat(1, 8)))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		n := newNetwork(t, 2)
+		p, g := n.connect(1)
+		r := n.token(2).request
+		var plain [privateSize - tagSize]byte
+		copy(plain[:], data)
+		n.server.tokens.key.Seal(r.private[:0], r.nonce[:], plain[:], r.appendHeader(nil))
+		n.log = nil
+		n.deliver(datagram{otherAddr, serverAddr, r.appendRequest(nil)})
+		if len(n.log) > 1 || len(n.log) == 1 && (n.log[0].to != otherAddr || len(n.log[0].data) > requestSize/3) {
+			t.Errorf("one request brought %v", n.log)
+		}
+		n.sendUp(p, "up")
+		wantPayloads(t, g.payloads, "up")
+	})
+}
