@@ -99,6 +99,17 @@ func Setup(f func(*World)) Part {
 	}}
 }
 
+// Version numbers this build of the game, from 0. A server refuses clients below
+// its MinVersion, and lets in all others whose types still fit.
+func Version(n int) Part {
+	return Part{func(g *world.Game) error {
+		if g.Version = n; n < 0 {
+			return fmt.Errorf("Version(%d) is negative; count from 0", n)
+		}
+		return nil
+	}}
+}
+
 // A TypeID names a type of entity, and can be a field: what a spawner makes,
 // say. It depends only on the type's name, so it is the same in every build.
 type TypeID uint32

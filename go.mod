@@ -6,6 +6,7 @@ ignore node_modules
 
 require (
 	github.com/coder/websocket v1.8.16
+	github.com/gofrs/flock v0.13.2
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/quic-go/quic-go v0.66.0
 	github.com/quic-go/webtransport-go v0.14.0

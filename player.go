@@ -15,6 +15,7 @@ type Player struct {
 	Entity ID     // 0 if it has none
 	Team   int    // 0 if it has none
 	Bot    bool
+	Away   bool // its client has been silent for two seconds, and may yet come back
 }
 
 var _ = world.Player(Player{}) // the world reads these as its own

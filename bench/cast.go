@@ -34,7 +34,7 @@ func newHost(c host.Config, rules func(*server.Room)) *host.Host {
 	h, err := host.New(c, 0)
 	must(err)
 	rules(&server.Room{World: (*dunlin.World)(world.NewHandle(h.World))})
-	h.Start()
+	must(h.Start())
 	return h
 }
 
@@ -46,7 +46,7 @@ func (c *cast) join(link netsim.Conditions) {
 	end, other := netsim.Connect(link, &c.now, 1, uint64(len(c.actors)), host.InboxSize, guest.InboxSize)
 	t := new(tape)
 	g, err := guest.New(c.game, c.host.World.Schema.Bytes(), must)
-	must(cmp.Or(err, c.host.Join("", recorder{end, t, &c.now}, false)))
+	must(cmp.Or(err, c.host.Join(host.Pass{}, recorder{end, t, &c.now}, false)))
 	g.Connect(other)
 	public := &client.Client{World: (*dunlin.World)(world.NewHandle(g.World))}
 	c.actors, c.tapes = append(c.actors, &actor{g, public, end}), append(c.tapes, t)

@@ -11,11 +11,9 @@ import (
 
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/internal/guest"
+	"github.com/dunlin-net/dunlin/internal/netsim"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
-
-// ErrClosed is the error of a client that has been closed.
-var ErrClosed = guest.ErrClosed
 
 // A Client is a player in a room. It is a dunlin.Peer.
 type Client struct{ *dunlin.World }
@@ -24,18 +22,53 @@ func (c *Client) guest() *guest.Guest {
 	return guest.Of((*world.Handle[world.World])(c.World).Inner())
 }
 
+// A driver owns a guest's connections: real ones, or a simulation's.
+type driver interface {
+	Update() error
+	Close() error
+	Room() string
+	SetNetwork(netsim.Conditions)
+	Dropped() uint64
+}
+
+func (c *Client) driver() driver { return c.guest().Driver.(driver) }
+
+// Room returns the name of the room that the client is in.
+func (c *Client) Room() string { return c.driver().Room() }
+
 // Player returns the player that this client is. In a simulation it is 0 until
 // the client has joined.
 func (c *Client) Player() dunlin.PlayerID { return c.guest().World.Self }
 
 // Update runs one frame: it reads what has arrived, runs the ticks that are due,
 // moves what is drawn, calls the callbacks and sends. It never blocks. Once the
-// session has ended it returns why, and the entities stay as they were.
-func (c *Client) Update() error { return c.guest().Update() }
+// session has ended it returns why, as a *dunlin.Disconnect, and the entities stay
+// as they were.
+func (c *Client) Update() error { return c.driver().Update() }
+
+// Resuming reports whether the client has lost the server, and is getting back to
+// it by itself. Meanwhile reliable events can be sent, and wait.
+func (c *Client) Resuming() bool { return c.guest().Resuming() }
+
+// OnRestore calls f when the room has crashed and gone back to a checkpoint. What
+// happened since then is undone, and reliable events of that time may be lost.
+func (c *Client) OnRestore(f func()) {
+	g := c.guest()
+	g.RestoreHooks = append(g.RestoreHooks, f)
+}
+
+// SetNetwork changes the faults that are added to the real network.
+func (c *Client) SetNetwork(n Network) error {
+	err := netsim.CheckDetour(n.conditions())
+	if err == nil {
+		c.driver().SetNetwork(n.conditions())
+	}
+	return err
+}
 
 // Close leaves the room. It first waits up to a second for the reliable events
 // that were sent to arrive, and returns an error if it cannot tell that they did.
-func (c *Client) Close() error { return c.guest().Close() }
+func (c *Client) Close() error { return c.driver().Close() }
 
 // SetSmoothing sets how long a correction takes to slide in, and the distance
 // past which it snaps. The defaults are 0.2 s and 5; a span of 0 always snaps.
@@ -85,13 +118,9 @@ type Stats struct {
 // Stats returns the client's statistics.
 func (c *Client) Stats() Stats {
 	g := c.guest()
-	s := Stats{
+	return Stats{
 		RTT: g.Link.RTT, DrawDelay: time.Duration(g.Delay() * float64(time.Second)), Loss: g.Link.LossIn,
 		Corrections: g.Stats.Corrections, Pending: g.Stats.Awaited,
-		BytesReceived: g.Link.BytesReceived, BytesSent: g.Link.BytesSent, DroppedPackets: g.Stats.DroppedPackets,
+		BytesReceived: g.Link.BytesReceived, BytesSent: g.Link.BytesSent, DroppedPackets: g.Stats.DroppedPackets + c.driver().Dropped(),
 	}
-	if p, ok := g.Port.(*port); ok {
-		s.DroppedPackets += p.Dropped()
-	}
-	return s
 }

@@ -115,10 +115,10 @@ func TestEventsSentBeforeCloseArriveBeforeOnLeave(t *testing.T) {
 	if size := <-heard; size != 3000 && err == nil {
 		t.Errorf("the room had heard %d characters", size)
 	}
-	if err := c.Update(); !errors.Is(err, client.ErrClosed) {
+	if err := c.Update(); reasonOf(err) != dunlin.Closed {
 		t.Errorf("Update returned %v", err)
 	}
-	if err := dunlin.Send(c, dunlin.ToServer, Letter{}); !errors.Is(err, client.ErrClosed) {
+	if err := dunlin.Send(c, dunlin.ToServer, Letter{}); reasonOf(err) != dunlin.Closed {
 		t.Errorf("Send returned %v", err)
 	}
 }
@@ -191,4 +191,11 @@ func TestDialStopsWhenItsContextIsDone(t *testing.T) {
 	if _, err := client.Dial(ctx, "http://localhost:7777", game, answer(200, "")); !errors.Is(err, context.Canceled) {
 		t.Errorf("Dial returned %v", err)
 	}
+}
+
+func reasonOf(err error) dunlin.Reason {
+	if why, ok := errors.AsType[*dunlin.Disconnect](err); ok {
+		return why.Reason
+	}
+	return 0
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"time"
 
@@ -13,8 +14,12 @@ import (
 // A Player is a client or a bot, as its room has it.
 type Player struct {
 	ID   dunlin.PlayerID
-	Name string // the client's own word, of up to 64 characters
+	Name string // of up to 64 characters; the client's own word, unless admission set it
 	Bot  bool
+
+	// From the Identity that it was admitted with. No client is told them.
+	Account string
+	Claims  map[string]string
 
 	inner *host.Player
 }
@@ -24,13 +29,28 @@ func public(p *host.Player) *Player {
 		return nil
 	}
 	if p.Public == nil {
-		p.Public = &Player{p.ID, p.Name, p.Session == nil, p}
+		face := &Player{ID: p.ID, Name: p.Name, Bot: p.Session == nil, inner: p}
+		if p.Public = face; !face.Bot {
+			face.Account, face.Claims = p.Session.Account, maps.Clone(p.Session.Claims)
+		}
 	}
 	return p.Public.(*Player)
 }
 
 // Kick has the player leave, and tells its client why.
 func (p *Player) Kick(reason string) { p.inner.Remove(reason) }
+
+// Away reports whether the player's client has been silent for two seconds.
+func (p *Player) Away() bool { return p.inner.Away() }
+
+// Disconnect says why a client has left, for OnLeave. Until then it is nil, and for
+// a bot it always is.
+func (p *Player) Disconnect() *dunlin.Disconnect {
+	if p.Bot || p.inner.Session.Ending == nil {
+		return nil
+	}
+	return new(*p.inner.Session.Ending)
+}
 
 // SetTeam puts the player in a team, or in none if that is 0.
 func (p *Player) SetTeam(team int) { p.inner.SetTeam(team) }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin"
+	"github.com/dunlin-net/dunlin/internal/ending"
 	"github.com/dunlin-net/dunlin/internal/host"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
@@ -32,6 +33,18 @@ func (r *Room) OnJoin(f func(*Player)) { addHook(&r.host().JoinHooks, f) }
 // OnLeave calls f for each player who leaves, for whatever reason. What the
 // player controlled is not destroyed unless f does so.
 func (r *Room) OnLeave(f func(*Player)) { addHook(&r.host().LeaveHooks, f) }
+
+// OnAway calls f when a player's client has been silent for two seconds. The
+// player is still in the room, and then either comes back or leaves.
+func (r *Room) OnAway(f func(*Player)) { addHook(&r.host().AwayHooks, f) }
+
+// OnBack calls f when a player who was away is heard again.
+func (r *Room) OnBack(f func(*Player)) { addHook(&r.host().BackHooks, f) }
+
+// Close ends the room after this tick. Every player leaves, and is told the reason.
+func (r *Room) Close(reason string) {
+	r.host().Closing = &ending.Error{Reason: ending.Stopped, Message: reason}
+}
 
 // OnReady calls f each time that a player has loaded the room's scene. For a bot,
 // or in a room with no scene, that is at once.

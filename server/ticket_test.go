@@ -2,7 +2,6 @@ package server_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"io"
 	"net"
@@ -25,13 +24,13 @@ func TestABadJoinIsRefusedWithItsReason(t *testing.T) {
 		status                    int
 		want                      string
 	}{
-		{http.MethodGet, "/", "", "", 405, "client.Dial"},
-		{post, "/other", media, good + "}", 404, "not found"},
-		{post, "/", "text/plain", good + "}", 415, media},
+		{http.MethodGet, "/", "", "", 405, "join it with a client"},
+		{post, "/other", media, good + "}", 405, "Not Allowed"},
+		{post, "/", "text/plain", good + "}", 400, media},
 		{post, "/", media, good, 400, "JSON object"},
-		{post, "/", media, good + `,"name":"` + strings.Repeat("n", 5000) + `"}`, 400, "4096 bytes"},
+		{post, "/", media, good + `,"name":"` + strings.Repeat("n", 20_000) + `"}`, 400, "16384 bytes"},
 		{post, "/", media, `{"version":99,"game":"signs"}`, 400, "version 1"},
-		{post, "/", media, `{"version":1,"game":"chess"}`, 400, `"signs", not "chess"`},
+		{post, "/", media, `{"version":1,"game":"chess"}`, 400, `\"signs\", not \"chess\"`},
 		{post, "/", media, good + `,"room":"` + strings.Repeat("r", 65) + `"}`, 400, "room"},
 		{post, "/", media, good + `,"name":"` + strings.Repeat("n", 65) + `"}`, 400, "player"},
 	} {
@@ -108,8 +107,7 @@ func (r *relay) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := json.NewDecoder(resp.Body).Decode(&ticket); err != nil {
 		return nil, err
 	}
-	address := func(port uint16) []byte { return binary.LittleEndian.AppendUint16([]byte{127, 0, 0, 1}, port) }
-	ticket.UDP = bytes.Replace(ticket.UDP, address(r.server.Port()), address(r.LocalAddr().(*net.UDPAddr).AddrPort().Port()), 1)
+	ticket.Addr = r.LocalAddr().String()
 	body, err := json.Marshal(ticket)
 	resp.Body = io.NopCloser(bytes.NewReader(body))
 	return resp, err

@@ -2,6 +2,7 @@ package simtest
 
 import (
 	"errors"
+	"strconv"
 	"time"
 
 	"github.com/dunlin-net/dunlin"
@@ -19,7 +20,7 @@ type Link struct {
 	Jitter time.Duration // the most that each packet is early or late
 
 	// Loss is the share of packets lost. At 1 the link is down, and after ten
-	// seconds of that the connection times out.
+	// seconds of that the connection times out. The client resumes when it is up.
 	Loss float64
 	// Burst is the mean number of packets lost in a row, or more if Loss needs
 	// that. At 0 each loss is independent.
@@ -52,19 +53,6 @@ func (l Link) check() error {
 	return nil
 }
 
-// A seat is one client in a simulation.
-type seat struct {
-	name           string
-	public         *client.Client
-	guest          *guest.Guest
-	server, client *netsim.End
-	arrives        time.Duration // at the room
-	admitted       bool
-
-	period, due time.Duration // of its frames, if not the room's ticks
-	wakes       time.Duration
-}
-
 // Join adds a client. It returns before any packet has moved, so callbacks that
 // are set up next miss nothing.
 func (s *Sim) Join(name string, link Link) *client.Client {
@@ -72,25 +60,13 @@ func (s *Sim) Join(name string, link Link) *client.Client {
 	s.check(link.check(), "Join")
 	g, err := guest.New(s.game, s.schema, s.warner(name))
 	s.check(err, "Join")
-	seat := &seat{name: name, guest: g, arrives: s.now + link.RTT/2}
+	seat := &seat{sim: s, index: uint64(len(s.seats)), guest: g, link: netsim.Conditions(link), pass: host.Pass{Name: name, Key: strconv.Itoa(len(s.seats))}}
 	seat.public = &client.Client{World: (*dunlin.World)(world.NewHandle(g.World))}
-	seat.server, seat.client = netsim.Connect(netsim.Conditions(link), &s.now, s.config.seed, uint64(len(s.seats)), host.InboxSize, guest.InboxSize)
+	g.Driver, g.Grace = seat, s.host.Grace()
+	seat.connect(link.RTT / 2)
 	g.Connect(seat.client)
 	s.seats = append(s.seats, seat)
 	return seat.public
-}
-
-func (s *Sim) admit(seat *seat) {
-	if !seat.admitted && s.now >= seat.arrives {
-		seat.admitted = true
-		_ = s.host.Join(seat.name, seat.server, seat.server.Out.Reliable) // the client is told why not
-	}
-}
-
-func (seat *seat) frame(now time.Duration) {
-	if seat.client.Pump(); now >= seat.wakes {
-		_ = seat.guest.Update() // it returns the same to the test
-	}
 }
 
 func (s *Sim) seat(c *client.Client) *seat {
@@ -108,11 +84,18 @@ func (s *Sim) seat(c *client.Client) *seat {
 func (s *Sim) SetLink(c *client.Client, link Link) {
 	s.tb.Helper()
 	s.check(link.check(), "SetLink")
-	end := s.seat(c).client
-	if link.Reliable != end.Out.Reliable {
+	seat := s.seat(c)
+	if link.Reliable != seat.link.Reliable {
 		s.tb.Fatal("simtest: SetLink: Reliable cannot change after Join")
 	}
-	end.Set(netsim.Conditions(link))
+	seat.SetNetwork(netsim.Conditions(link))
+}
+
+// Cut kills a client's connection and tells neither end, as a change of address
+// does. The client resumes by itself, as soon as its link is up.
+func (s *Sim) Cut(c *client.Client) {
+	s.tb.Helper()
+	s.seat(c).client.Cut()
 }
 
 // SetFrameRate has a client run from 1 to 1000 frames a second. At 0, which is

@@ -97,7 +97,7 @@ func TestDriftChangesOnlyTheClientsClock(t *testing.T) {
 }
 
 func TestALinkThatIsDownTimesOutAfterTenSeconds(t *testing.T) {
-	sim := New(t, game, nil)
+	sim := New(t, game, nil, Grace(-1))
 	c := sim.Join("", Link{})
 	sim.Run(time.Second)
 	sim.SetLink(c, Link{Loss: 1})

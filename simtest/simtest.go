@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin"
+	"github.com/dunlin-net/dunlin/internal/checkpoint"
 	"github.com/dunlin-net/dunlin/internal/host"
 	"github.com/dunlin-net/dunlin/internal/join"
 	"github.com/dunlin-net/dunlin/internal/world"
@@ -23,7 +24,7 @@ import (
 
 // A Sim is a room and its clients.
 type Sim struct {
-	Room *server.Room
+	Room *server.Room // another after each Move or Crash
 
 	tb     testing.TB
 	config config
@@ -31,6 +32,10 @@ type Sim struct {
 	game   *world.Game
 	schema []byte
 	seats  []*seat
+	rules  func(*server.Room)
+	calls  calls
+	run    int // of the room
+	saved  checkpoints
 
 	ticks int64
 	now   time.Duration
@@ -45,6 +50,7 @@ type config struct {
 	tickRate, sendRate int
 	budget             int
 	tick               dunlin.Tick
+	grace              time.Duration
 }
 
 // Seed sets the number that every fault follows from. By default it is that in
@@ -59,6 +65,9 @@ func Rates(tickRate, sendRate int) Option {
 // Budget sets the most bytes a second to each client, as in server.Config.
 func Budget(bytes int) Option { return Option{func(c *config) { c.budget = bytes }} }
 
+// Grace sets how long a player has to resume, as in server.Config.
+func Grace(d time.Duration) Option { return Option{func(c *config) { c.grace = d }} }
+
 // StartAt starts the room at a tick, to test one that has run for a long time.
 func StartAt(tick dunlin.Tick) Option { return Option{func(c *config) { c.tick = tick }} }
 
@@ -69,7 +78,7 @@ func New(tb testing.TB, game *dunlin.Game, rules func(*server.Room), options ...
 	if game == nil {
 		tb.Fatal("simtest: New needs a game, from dunlin.NewGame")
 	}
-	s := &Sim{tb: tb, game: (*world.Handle[world.Game])(game).Inner()}
+	s := &Sim{tb: tb, rules: rules, game: (*world.Handle[world.Game])(game).Inner()}
 	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("DUNLIN_SEED"), "1"), 10, 64)
 	s.check(err, "DUNLIN_SEED")
 	s.config.seed = seed
@@ -78,21 +87,28 @@ func New(tb testing.TB, game *dunlin.Game, rules func(*server.Room), options ...
 			option.set(&s.config)
 		}
 	}
-	schema, err := s.game.Schema(s.config.tickRate, s.config.sendRate)
-	s.check(err, "Rates")
 	s.check(host.CheckBudget(s.config.budget), "Budget")
-	s.schema = schema.Bytes()
-	s.host, err = host.New(host.Config{
-		Name: join.DefaultRoom, Game: s.game, Schema: schema, Budget: s.config.budget, Tick: s.config.tick, Warn: s.warner("room"),
-	}, 0)
-	s.check(err, "New")
+	s.start(nil)
 	tb.Cleanup(s.report)
-	s.Room = &server.Room{World: (*dunlin.World)(world.NewHandle(s.host.World))}
-	if rules != nil {
-		rules(s.Room)
-	}
-	s.host.Start()
 	return s
+}
+
+// start starts the room, from a checkpoint unless that is nil.
+func (s *Sim) start(from *checkpoint.Room) {
+	s.tb.Helper()
+	c := s.config
+	schema, err := s.game.Schema(c.tickRate, c.sendRate)
+	s.check(err, "Rates")
+	s.schema, s.run = schema.Bytes(), s.run+1
+	s.host, err = host.New(host.Config{
+		Name: join.DefaultRoom, Game: s.game, Schema: schema, Budget: c.budget, Tick: c.tick, Grace: c.grace, Warn: s.warner("room"), From: from,
+	}, s.now)
+	s.check(err, "New")
+	s.host.Driver, s.Room = &s.calls, &server.Room{World: (*dunlin.World)(world.NewHandle(s.host.World))}
+	if s.rules != nil {
+		s.rules(s.Room)
+	}
+	s.check(s.host.Start(), "restoring the room")
 }
 
 func (s *Sim) report() {
@@ -129,6 +145,16 @@ func (s *Sim) Run(d time.Duration) {
 	s.until = max(s.until, until)
 }
 
+func (s *Sim) tick() {
+	if s.waitsForPlayers() {
+		return
+	}
+	s.calls.run()
+	if s.host.Tick(s.now); s.host.Closing != nil {
+		s.host.Close(s.host.Closing)
+	}
+}
+
 // Step runs one tick, and then one frame on every client. A client with a frame
 // rate of its own runs the frames that fall before the tick.
 func (s *Sim) Step() {
@@ -142,10 +168,10 @@ func (s *Sim) Step() {
 	}
 	s.now, s.until = next, next
 	for _, seat := range s.seats {
-		s.admit(seat)
+		seat.admit()
 		seat.server.Pump()
 	}
-	s.host.Tick(s.now)
+	s.tick()
 	for _, seat := range s.seats {
 		if seat.period == 0 {
 			seat.frame(s.now)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // A Reason is a cause that a program can switch on. The values are part of the
@@ -58,18 +60,31 @@ func (r *Reason) UnmarshalText(name []byte) error {
 type Error struct {
 	Reason  Reason `json:"reason"`
 	Message string `json:"message"`
+
+	cause error
 }
 
-// Error quotes the message, which may be a stranger's.
-func (e *Error) Error() string { return fmt.Sprintf("%v: %q", e.Reason, e.Message) }
+// Error escapes what cannot be printed, since the message may be a stranger's.
+func (e *Error) Error() string {
+	message := e.Message
+	if strings.ContainsFunc(message, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		message = strconv.Quote(message)
+	}
+	return e.Reason.String() + ": " + message
+}
+
+// Unwrap returns the error on this machine that led to it, or nil.
+func (e *Error) Unwrap() error { return e.cause }
 
 // New returns an error with a formatted message.
-func New(r Reason, format string, args ...any) *Error { return &Error{r, fmt.Sprintf(format, args...)} }
+func New(r Reason, format string, args ...any) *Error {
+	return &Error{Reason: r, Message: fmt.Sprintf(format, args...)}
+}
 
 // Of returns the Error in err, or else makes one with the given reason.
 func Of(err error, otherwise Reason) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
 	}
-	return &Error{otherwise, err.Error()}
+	return &Error{otherwise, err.Error(), err}
 }

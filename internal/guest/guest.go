@@ -9,17 +9,14 @@ import (
 	"math"
 	"time"
 
+	"github.com/dunlin-net/dunlin/internal/ending"
 	"github.com/dunlin-net/dunlin/internal/link"
 	"github.com/dunlin-net/dunlin/internal/message"
 	"github.com/dunlin-net/dunlin/internal/replicate"
-	"github.com/dunlin-net/dunlin/internal/schema"
 	"github.com/dunlin-net/dunlin/internal/timeline"
 	"github.com/dunlin-net/dunlin/internal/transport"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
-
-// ErrClosed is the error of a client that has closed itself.
-var ErrClosed = errors.New("the client is closed")
 
 // InboxSize is how many packets a port keeps for a client that is not reading.
 const InboxSize = 512
@@ -54,12 +51,18 @@ type Guest struct {
 	Link      *link.Link
 	Smoothing Smoothing
 	Stats     Stats
+	Driver    any           // the driver's own, for game code to reach
+	Grace     time.Duration // for which to wait for the driver to resume
 
 	RefusalHooks    []func(world.ID, error)
 	CorrectionHooks []func(Correction)
+	RestoreHooks    []func()
 
 	err      error // why the session ended
 	updating bool
+	closed   bool
+	contact  contact
+	run      run
 
 	stream   link.Stream
 	receiver replicate.Receiver
@@ -85,23 +88,17 @@ func New(game *world.Game, encodedSchema []byte, warn func(error)) (*Guest, erro
 		return nil, err
 	}
 	g.World.Warn = warn
-	g.clock = clock{tickRate: float64(s.TickRate), sendRate: float64(s.SendRate)}
 	g.stage.rules = timeline.Rules{
 		TickRate: float64(s.TickRate), TicksPerFrame: float64(s.TicksPerFrame()), Behind: world.Behind, Jumps: world.Jumps,
 	}
-	for _, t := range g.World.Tables[:len(s.Entities)] {
-		g.receiver.Shapes = append(g.receiver.Shapes, t.Shape)
-		g.stage.poses = append(g.stage.poses, [2]schema.Pose{t.Binding.NewPose(), t.Binding.NewPose()})
-	}
-	g.estate.sender.Priority = func(*replicate.Source) float64 { return 1 }
-	g.estate.sender.Stream = g.streamState
+	g.beginRun()
 	g.World.Setup()
 	return g, nil
 }
 
 // Connect gives the guest its port.
 func (g *Guest) Connect(port Port) {
-	g.Port = port
+	g.Port, g.contact.heard = port, port.Now()
 	g.Link = link.New(port.Now(), &g.stream, g, link.DefaultBudget)
 }
 
@@ -120,23 +117,26 @@ func (g *Guest) Update() error {
 	if g.updating {
 		return errors.New("Update was called from one of the client's own callbacks")
 	}
-	if errors.Is(g.err, ErrClosed) {
+	if g.closed {
 		return g.err
 	}
 	g.updating = true
 	defer func() { g.updating = false }()
 
 	g.receive()
-	if g.Joined() {
+	if g.run.welcomed {
 		w, before := g.World, g.World.DrawTime
 		elapsed, present, past := g.clock.advance(g.Port.Now(), g.Link.Loss, g.Link.LossIn)
 		g.receiver.Touched(g.absorb)
-		if g.err == nil {
-			g.predict(present)
-		} else {
-			past = math.Inf(1) // show all that there is
-		}
 		newest := float64(g.clock.frame * w.Schema.TicksPerFrame())
+		switch {
+		case g.err != nil:
+			past = math.Inf(1) // show all that there is
+		case g.run.over:
+			past = min(past, newest) // the room's time stands still, and so does ours
+		default:
+			g.predict(present)
+		}
 		w.DrawTime = max(before, min(past, newest+maxBlind*g.clock.tickRate))
 		g.show(before, elapsed)
 	}
@@ -154,7 +154,7 @@ func (g *Guest) Delay() float64 { return g.clock.delay }
 func (g *Guest) Close() error {
 	events := g.stream.Written
 	g.bequeath()
-	for g.Exchange() == nil && g.stream.Backlog() > 0 {
+	for g.Exchange() == nil && !g.contact.closed && g.stream.Backlog() > 0 {
 		if !g.Port.Linger() {
 			break
 		}
@@ -163,12 +163,15 @@ func (g *Guest) Close() error {
 	if g.stream.Acked < events && g.err == nil {
 		err = fmt.Errorf("closed with %d bytes of events that the server has not acknowledged", events-g.stream.Acked)
 	}
-	g.end(ErrClosed)
-	g.err = ErrClosed
+	g.End(errClosed)
+	g.err, g.closed = errClosed, true
 	return err
 }
 
-func (g *Guest) end(err error) {
+var errClosed = ending.New(ending.Closed, "the client is closed")
+
+// End ends the session, unless it has ended.
+func (g *Guest) End(err *ending.Error) {
 	if g.err == nil {
 		g.err = err
 		g.Port.Close()

@@ -1,7 +1,6 @@
 package guest
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/dunlin-net/dunlin/internal/command"
@@ -22,7 +21,8 @@ const (
 type inbox struct {
 	queue    []queued
 	bytes    int
-	ran      uint64 // events, scenes and places
+	added    uint64 // the number of the last in the queue
+	ran      uint64 // the number of the last of them that has run
 	loose    []message.Message
 	runs     command.RunReader
 	scratch  []message.Message
@@ -66,6 +66,7 @@ func (b *inbox) full() bool { return b.bytes > 2*link.MaxBacklog }
 
 func (b *inbox) add(m message.Message, size int) {
 	b.queue, b.bytes = append(b.queue, queued{m, size, b.foresaw(m.Event)}), b.bytes+size
+	b.added = m.Nth
 }
 
 func (b *inbox) addLoose(m message.Message) {
@@ -83,6 +84,9 @@ func (g *Guest) due(m *message.Message) bool {
 		return true
 	}
 	e := g.World.Entity(m.Event.Entity)
+	if g.run.synced && m.Frame <= g.run.began && (e == nil || replicaOf(e).stranded) {
+		return true // its entity went while the room moved
+	}
 	return e != nil && e.Drawn.State != nil && (replicaOf(e).drawn >= m.Frame || replicaOf(e).deed != nil)
 }
 
@@ -95,7 +99,7 @@ func (g *Guest) runMessages() {
 		m := b.queue[0]
 		b.queue[0] = queued{}
 		b.queue, b.bytes = b.queue[1:], b.bytes-m.size
-		g.run(m)
+		g.runMessage(m)
 	}
 	waiting := b.loose[:0]
 	for _, m := range b.loose {
@@ -114,25 +118,31 @@ func (g *Guest) runMessages() {
 	}
 }
 
-func (g *Guest) run(m queued) {
+func (g *Guest) runMessage(m queued) {
 	w := g.World
 	switch m.Kind {
 	case message.Refusal, message.Withdrawal:
 		g.refused(m.Message)
-		return
+	case message.Restored:
+		g.inbox.reported, g.inbox.foreseen = 0, nil
+		for _, hook := range g.RestoreHooks {
+			hook()
+		}
 	case message.Scene:
-		w.BeginScene(m.Text, m.Number)
-		w.LoadScene()
+		if m.Number != w.Scene.Number || m.Text != w.Scene.Name { // a restored room says it again
+			w.BeginScene(m.Text, m.Number)
+			w.LoadScene()
+		}
 	case message.Place:
 		if err := w.Place(m.Text, world.ID(m.Number)); err != nil {
-			g.end(fmt.Errorf("the server sent a malformed message: %w", err))
+			g.malformed(err)
 		}
 	default:
 		if !m.heard {
 			w.Deliver(m.Event)
 		}
 	}
-	g.inbox.ran++
+	g.inbox.ran = m.Nth
 }
 
 // awaits reports whether an unreliable event about an entity has yet to run.

@@ -1,6 +1,8 @@
 package guest
 
 import (
+	"unsafe"
+
 	"github.com/dunlin-net/dunlin/internal/replicate"
 	"github.com/dunlin-net/dunlin/internal/schema"
 	"github.com/dunlin-net/dunlin/internal/world"
@@ -40,18 +42,23 @@ func (g *Guest) Launch(l world.Launch) {
 	}
 	ticks := w.Schema.TicksPerFrame()
 	frame := (uint64(l.Tick) + ticks - 1) / ticks
-	sample := replicate.Sample{Frame: frame, View: r.launch.launcher.track.Newest().View, Row: t.Shape.Exact.NewRow()}
-	t.Binding.Load(sample.Row, l.State, true)
 	meta := world.Meta{Flags: world.Controlled | world.Predicted, Controller: w.Self, Handovers: 1, Behind: uint16(frame*ticks - uint64(l.Tick))}
-	meta.Put(sample.Row)
-	r.track, r.first = &replicate.Track{ID: uint64(l.ID), Shape: t.Shape, Samples: []replicate.Sample{sample}}, frame
+	r.track, r.first = standIn(r.Entity, l.State, meta, r.launch.launcher.track.Newest().View, frame), frame
 	g.learn(r)
 	r.pawn.compared = frame
 	g.reset(r)
 }
 
+// standIn returns a track of one sample, made here from the state at p.
+func standIn(e *world.Entity, p unsafe.Pointer, m world.Meta, view replicate.View, frame uint64) *replicate.Track {
+	sample := replicate.Sample{Frame: frame, View: view, Row: e.Table.Shape.Exact.NewRow()}
+	e.Table.Binding.Load(sample.Row, p, view.Exact)
+	m.Put(sample.Row)
+	return &replicate.Track{ID: uint64(e.ID), Shape: e.Table.Shape, Samples: []replicate.Sample{sample}}
+}
+
 // adopt returns the replica that a new track is the server's first word on, if
-// this client has launched or spawned it, or else nil.
+// this client has launched or spawned it, or had it in an earlier run, or else nil.
 func (g *Guest) adopt(t *replicate.Track) *replica {
 	e := g.World.Entity(world.ID(t.ID))
 	if e == nil || e.Table.Shape != t.Shape {
@@ -60,9 +67,10 @@ func (g *Guest) adopt(t *replicate.Track) *replica {
 	r := replicaOf(e)
 	if r.launch != nil {
 		r.launch, r.pawn.compared = nil, 0
-	} else if len(r.track.Samples) > 0 {
+	} else if len(r.track.Samples) > 0 && !r.stranded {
 		return nil
 	}
+	r.stranded = false
 	r.track, r.first, r.newest, r.drawn = t, t.Samples[0].Frame, 0, 0
 	return r
 }

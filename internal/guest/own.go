@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/dunlin-net/dunlin/internal/command"
+	"github.com/dunlin-net/dunlin/internal/ending"
 	"github.com/dunlin-net/dunlin/internal/message"
 	"github.com/dunlin-net/dunlin/internal/replicate"
 	"github.com/dunlin-net/dunlin/internal/schema"
@@ -87,7 +88,7 @@ func (g *Guest) sendSnapshot(kind message.Kind, r *replica) error {
 func (g *Guest) tell(m message.Message) error {
 	if g.err == nil {
 		if err := g.stream.Write(m.Bytes(g.World.Schema)); err != nil {
-			g.end(err)
+			g.End(ending.Of(err, ending.Overloaded))
 		}
 	}
 	return g.err
@@ -178,6 +179,8 @@ func (g *Guest) learnOwner(r *replica, s *replicate.Sample, m world.Meta) {
 			q.First = q.Ran + 1 // its controller is under way, so wait for the inputs
 		}
 		g.takeDeed(r)
+		// So that fields which this build lacks keep their values.
+		r.deed.source.Record(s.View, g.coming()-1, s.Row)
 	}
 	w.PrepareInput(r.Entity)
 	w.Wake(r.Entity)
@@ -223,10 +226,7 @@ func (g *Guest) drawOwn(r *replica) {
 func (g *Guest) refused(m message.Message) {
 	w, id := g.World, world.ID(m.Number)
 	if e := w.Entity(id); m.Kind == message.Withdrawal && e != nil && replicaOf(e).deed != nil {
-		r := replicaOf(e)
-		if r.track.Fate = replicate.Destroyed; !r.active {
-			g.stage.activate(r)
-		}
+		g.withdraw(replicaOf(e))
 	}
 	for _, hook := range g.RefusalHooks {
 		hook(id, errors.New(m.Text))

@@ -2,10 +2,10 @@ package guest
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/bitio"
+	"github.com/dunlin-net/dunlin/internal/ending"
 	"github.com/dunlin-net/dunlin/internal/link"
 	"github.com/dunlin-net/dunlin/internal/message"
 	"github.com/dunlin-net/dunlin/internal/world"
@@ -15,12 +15,11 @@ import (
 func (g *Guest) receive() {
 	for n := 0; g.err == nil && n <= InboxSize; n++ {
 		packet, at, err := g.Port.Poll()
-		if err != nil {
-			g.end(err)
-		}
 		if packet == nil {
-			return
+			g.contact.closed = g.contact.closed || err != nil
+			break
 		}
+		g.contact.heard, g.contact.answered = at, true
 		if p, err := g.Link.Open(packet, at); !errors.Is(err, link.ErrPending) {
 			g.take(p, err)
 		}
@@ -31,6 +30,7 @@ func (g *Guest) receive() {
 			g.flush()
 		}
 	}
+	g.checkContact()
 }
 
 // take reads a packet that has been opened, or counts it as dropped.
@@ -57,7 +57,7 @@ func (g *Guest) read(p link.Packet) error {
 		return r.Err()
 	case g.inbox.full():
 		return link.ErrFull
-	case !g.Joined(): // no state comes until the welcome is acknowledged
+	case !g.run.welcomed: // no state comes until the welcome is acknowledged
 	case int64(frame) <= 0:
 		return errors.New("a packet is from before the room began")
 	default:
@@ -71,19 +71,23 @@ func (g *Guest) read(p link.Packet) error {
 	}
 	g.Link.Accept(p)
 	if err := g.readStream(at); err != nil {
-		g.end(fmt.Errorf("the server sent a malformed message: %w", err))
+		g.malformed(err)
 	}
-	if g.Joined() {
+	if g.run.welcomed {
 		g.clock.observe(g.clock.expand(low, at), at, p)
 	}
 	for _, m := range loose {
 		if m.Kind == message.Goodbye {
-			g.end(fmt.Errorf("the server ended the session: %q", m.Text))
+			g.dismissed(&ending.Error{Reason: ending.Reason(min(m.Number, uint64(ending.Reasons))), Message: m.Text})
 		} else {
 			g.inbox.addLoose(m)
 		}
 	}
 	return nil
+}
+
+func (g *Guest) malformed(err error) {
+	g.End(ending.New(ending.Invalid, "the server sent a malformed message: %v", err))
 }
 
 // readInputs reads what other players have pressed for pawns that this client owns.
@@ -104,10 +108,16 @@ func (g *Guest) readStream(at time.Duration) error {
 				return errors.New("its pool of IDs is out of range")
 			}
 			g.World.Pool = append(g.World.Pool, world.Block{First: first, End: first + n})
-		case g.Joined() == (m.Kind == message.Welcome), m.Kind == message.Ready, m.Kind == message.Goodbye, m.Kind >= message.Claim:
+		case m.Kind == message.Welcome && (g.run.welcomed || m.Number == 0), m.Kind == message.Ready, m.Kind == message.Goodbye, m.Kind >= message.Claim:
 			return errors.New("it is out of place")
 		case m.Kind == message.Welcome:
 			g.World.Self, g.clock.frame, g.clock.frameAt = world.PlayerID(m.Number), m.Frame, at
+			g.run.welcomed, g.run.began = true, m.Frame
+		case m.Kind == message.Synced:
+			g.sweep()
+		case m.Kind == message.Restored:
+			g.dropPool()
+			g.inbox.add(m, size)
 		case m.Kind == message.State:
 			if err := g.receiver.ReadStreamed([]byte(m.Text), m.Frame); err != nil {
 				return err

@@ -13,13 +13,14 @@ import (
 // known as soon as it arrives, and shown when drawing reaches it.
 type replica struct {
 	*world.Entity
-	deed   *deed // while this client owns it
-	track  *replicate.Track
-	known  bool
-	first  uint64  // the frame of its first sample
-	after  uint64  // messages that an earlier, unseen stay left it to wait for
-	launch *launch // while only this client has it
-	pawn   *pawn   // if this client controls it
+	deed     *deed // while this client owns it
+	track    *replicate.Track
+	known    bool
+	stranded bool    // its track is from an earlier run of the room
+	first    uint64  // the frame of its first sample
+	after    uint64  // messages that an earlier, unseen stay left it to wait for
+	launch   *launch // while only this client has it
+	pawn     *pawn   // if this client controls it
 
 	newest uint64 // the frame of State
 	drawn  uint64 // the frame whose fields are drawn, the pose aside

@@ -58,12 +58,16 @@ func (g *Guest) removeLeavers(early bool) {
 			}
 			g.draw(r) // its last state may be its only one
 			again = again || r.Drawn.Parent != 0
-			r.active = false
-			g.dropDeed(r)
-			g.driver.pawns.Remove(r.Entity)
-			g.World.Remove(r.Entity, r.track.Fate)
+			g.remove(r, r.track.Fate)
 		}
 	}
+}
+
+func (g *Guest) remove(r *replica, fate replicate.Fate) {
+	r.active = false
+	g.dropDeed(r)
+	g.driver.pawns.Remove(r.Entity)
+	g.World.Remove(r.Entity, fate)
 }
 
 // draw updates one replica, once in an update.

@@ -27,7 +27,7 @@ func (h *Host) SetOwnerTimeout(d time.Duration) error {
 // custodyTicks is how often an owner is checked for seeing what it owns.
 const custodyTicks = 16
 
-func (s *Session) absent() bool { return s.ended || s.host.now-s.heard > s.host.ownerTimeout }
+func (s *Session) absent() bool { return s.Ending != nil || s.host.now-s.heard > s.host.ownerTimeout }
 
 // checkCustody applies their policies to the entities that a client cannot keep.
 func (s *Session) checkCustody() {

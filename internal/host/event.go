@@ -37,8 +37,8 @@ func (h *Host) Post(ev *world.Event) error {
 			if data == nil {
 				data = bits.Append(nil)
 			}
-			s.writeBytes(data, message.Event)
-			after = s.timed
+			s.writeBytes(data)
+			after = s.stream.Sent()
 		} else {
 			s.outgoing.Add(bits)
 		}

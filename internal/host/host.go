@@ -3,12 +3,16 @@
 package host
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 	"unsafe"
 
 	"github.com/dunlin-net/dunlin/internal/bitio"
+	"github.com/dunlin-net/dunlin/internal/checkpoint"
+	"github.com/dunlin-net/dunlin/internal/ending"
 	"github.com/dunlin-net/dunlin/internal/interest"
 	"github.com/dunlin-net/dunlin/internal/link"
 	"github.com/dunlin-net/dunlin/internal/replicate"
@@ -21,9 +25,14 @@ type Config struct {
 	Name   string
 	Game   *world.Game
 	Schema *world.Schema
-	Budget int        // bytes a second to each client; 0 for the default
-	Tick   world.Tick // the one before the first
+	Budget int           // bytes a second to each client; 0 for the default
+	Tick   world.Tick    // the one before the first
+	Grace  time.Duration // for a client to resume in; 0 for the default, and negative for none
 	Warn   func(error)
+
+	Properties map[string]string
+	Unlisted   bool
+	From       *checkpoint.Room // to restore, after its Leap; nil for a fresh room
 }
 
 // CheckBudget reports why a number cannot be a Config's Budget.
@@ -40,8 +49,26 @@ type Host struct {
 	World    *world.World
 	Interest *interest.Map
 
+	Driver any // the driver's own, for game code to reach
+
 	StartHooks                        []func()
+	RestoreHooks                      []func(lost time.Duration)
 	JoinHooks, LeaveHooks, ReadyHooks []func(*Player)
+	AwayHooks, BackHooks              []func(*Player)
+
+	// Shed is how many of its sends each client goes without, for every one that
+	// it gets. A driver that cannot keep up raises it.
+	Shed     uint64
+	Unlisted bool
+	Closing  *ending.Error // if the rules have asked the driver to close the room
+
+	capacity   int
+	properties map[string]string
+	grace      time.Duration
+	endings    []endedSession
+	kept       map[string]any
+	ruled      checkpoint.Settings
+	from       *checkpoint.Room // until it has started
 
 	ownerTimeout time.Duration
 	poolSize     int
@@ -67,10 +94,14 @@ func Of(w *world.World) *Host { return w.Side.(*Host) }
 
 // New returns an empty room. The caller sets up its rules, and calls Start.
 func New(c Config, now time.Duration) (*Host, error) {
-	h := &Host{Name: c.Name, budget: c.Budget, now: now, packet: make([]byte, 0, transport.MaxPayload+8)}
-	if h.budget == 0 {
-		h.budget = link.DefaultBudget
+	h := &Host{Name: c.Name, from: c.From, now: now, packet: make([]byte, 0, transport.MaxPayload+8)}
+	h.budget, h.grace, h.capacity = cmp.Or(c.Budget, link.DefaultBudget), cmp.Or(c.Grace, DefaultGrace), MaxPlayers
+	h.properties, h.kept = map[string]string{}, map[string]any{}
+	if c.From != nil {
+		c.Tick, c.Properties, c.Unlisted = c.From.Tick, c.From.Properties, c.From.Settings.Unlisted
 	}
+	maps.Copy(h.properties, c.Properties)
+	h.Unlisted = c.Unlisted
 	w, err := world.New(c.Game, c.Schema, h)
 	if err != nil {
 		return nil, err
@@ -82,16 +113,24 @@ func New(c Config, now time.Duration) (*Host, error) {
 	h.spawnable = slices.ContainsFunc(w.Tables, func(t *world.Table) bool { return t.Quota > 0 })
 	w.Starved = func(p world.PlayerID) { h.Player(p).Session.Stats.StarvedInputs++ }
 	h.past, w.Past = past{host: h, limit: min(defaultRewind, h.longestRewind())}, &h.past
-	w.Scene.Placed = h.placed
+	if w.Scene.Placed = h.placed; c.From != nil {
+		w.Rehearse()
+	}
 	w.Setup()
 	return h, nil
 }
 
-// Start runs the hooks that populate a fresh room.
-func (h *Host) Start() {
+// Start populates the room: from its checkpoint, or else by its hooks.
+func (h *Host) Start() error {
+	if h.ruled = h.settings(); h.from != nil {
+		err := h.restore()
+		h.from = nil
+		return err
+	}
 	for _, hook := range h.StartHooks {
 		hook()
 	}
+	return nil
 }
 
 // coming returns the next frame to be sent.
@@ -113,7 +152,7 @@ func (h *Host) Tick(now time.Duration) {
 	w.BeginTick()
 	w.MovePawns(w.Tick)
 	w.EndTick()
-	if uint64(w.Tick)%w.Schema.TicksPerFrame() == 0 {
+	if h.Sent() {
 		h.sendFrame()
 	}
 }
@@ -125,24 +164,32 @@ func (h *Host) sendFrame() {
 	h.captureAll()
 	h.Interest.Update()
 	for _, s := range h.sessions {
-		s.send()
+		if s.checkSynced(); (h.coming()+uint64(s.player.ID))%(h.Shed+1) == 0 {
+			s.send()
+		}
 	}
 	h.World.Seal(false)
 	h.Interest.Frame++
 }
 
-// Sessions returns the number of connected clients.
+// Sent reports whether the last tick ended in a send.
+func (h *Host) Sent() bool { return uint64(h.World.Tick)%h.World.Schema.TicksPerFrame() == 0 }
+
+// Grace returns how long a session waits for its client to resume.
+func (h *Host) Grace() time.Duration { return max(h.grace, 0) }
+
+// Sessions returns the number of clients, with those who are away.
 func (h *Host) Sessions() int { return len(h.sessions) }
 
 // Close ends every session, and has every player leave.
-func (h *Host) Close(reason string) {
-	if len(h.sessions) > 0 {
+func (h *Host) Close(why *ending.Error) {
+	if h.Shed = 0; len(h.sessions) > 0 {
 		// Tick up to one more send, so that the last events go out.
 		for frame := h.coming(); frame == h.coming(); {
 			h.Tick(h.now)
 		}
 	}
-	h.Abort(reason)
+	h.Abort(why)
 	h.dismissEnded()
 	for _, p := range slices.Clone(h.players) {
 		h.leave(p)
@@ -150,8 +197,8 @@ func (h *Host) Close(reason string) {
 }
 
 // Abort ends every session, and runs no game code.
-func (h *Host) Abort(reason string) {
+func (h *Host) Abort(why *ending.Error) {
 	for _, s := range h.sessions {
-		s.end(reason)
+		s.end(why)
 	}
 }

@@ -10,9 +10,12 @@ import (
 
 // spawn makes the entity that a client has spawned, or withdraws it.
 func (s *Session) spawn(id world.ID, snap *message.Snapshot) {
+	if id != 0 && id < s.estate.pool.Next() && s.began != 0 {
+		s.tellWhyNot(message.Withdrawal, id, errors.New("the room was restored after it was spawned"))
+		return
+	}
 	if id == 0 || id != s.estate.pool.Next() {
-		s.Stats.DroppedPackets++
-		s.end(fmt.Sprintf("it spawned entity %d, which is not the next of its pool", id))
+		s.reject(fmt.Errorf("entity %d is not the next of its pool", id))
 		return
 	}
 	s.estate.pool.Use()

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dunlin-net/dunlin/internal/ending"
 	"github.com/dunlin-net/dunlin/internal/interest"
-	"github.com/dunlin-net/dunlin/internal/link"
-	"github.com/dunlin-net/dunlin/internal/message"
 	"github.com/dunlin-net/dunlin/internal/transport"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
@@ -41,27 +40,47 @@ func (h *Host) Player(id world.PlayerID) *Player {
 	return nil
 }
 
-// Join adds the client at the other end of a port. If the connection loses
-// nothing, reliable saves bytes.
-func (h *Host) Join(name string, port transport.Port, reliable bool) error {
-	s := &Session{host: h, port: port, heard: h.now, allowance: fullAllowance}
-	s.link = link.New(h.now, &s.stream, s, h.budget)
-	if s.link.SetStyle(link.Adaptive); reliable {
-		s.link.SetStyle(link.Certain)
-	}
-	_, err := h.add(name, s)
+// A Pass says who a client is.
+type Pass struct {
+	Name    string
+	Key     string // by which it resumes
+	Account string
+	Claims  map[string]string
+}
+
+// Join adds the client at the other end of a port. See Session.Attach for reliable.
+func (h *Host) Join(pass Pass, port transport.Port, reliable bool) error {
+	s := h.newSession(pass)
+	_, err := h.add(pass.Name, s, func() {
+		s.topUp() // first, so that a client can spawn as soon as it has joined
+		if s.Attach(port, reliable); h.World.Scene.Number != 0 {
+			s.sendScene()
+		}
+	})
 	if err != nil {
-		s.end(err.Error())
+		Refuse(port, h.World.Schema, ending.Of(err, ending.Invalid))
 	}
 	return err
 }
 
-// AddBot adds a player whose inputs the rules set.
-func (h *Host) AddBot(name string) (*Player, error) { return h.add(name, nil) }
+// CheckSpace reports why the room cannot take another client, besides some who are
+// on their way.
+func (h *Host) CheckSpace(coming int) error {
+	if len(h.sessions)+coming >= h.capacity {
+		return ending.New(ending.Full, "the room is full: it takes %d clients", h.capacity)
+	}
+	return nil
+}
 
-func (h *Host) add(name string, s *Session) (*Player, error) {
+// AddBot adds a player whose inputs the rules set.
+func (h *Host) AddBot(name string) (*Player, error) { return h.add(name, nil, nil) }
+
+func (h *Host) add(name string, s *Session, greet func()) (*Player, error) {
 	if len(h.players) >= MaxPlayers || h.lastPlayer+1 == 0 {
-		return nil, fmt.Errorf("the room is full: it holds at most %d players", MaxPlayers)
+		return nil, ending.New(ending.Full, "the room is full: it holds at most %d players", MaxPlayers)
+	}
+	if err := h.CheckSpace(0); err != nil && s != nil {
+		return nil, err
 	}
 	if err := world.CheckName("player", name); err != nil && name != "" {
 		return nil, err
@@ -72,7 +91,8 @@ func (h *Host) add(name string, s *Session) (*Player, error) {
 	if err == nil {
 		h.lastPlayer, h.players, p.Viewer.Player = p.ID, append(h.players, p), p.ID
 		if s != nil {
-			h.connect(p, s)
+			h.connect(p)
+			greet()
 		}
 	}
 	if h.World.Release(); err != nil {
@@ -85,7 +105,8 @@ func (h *Host) add(name string, s *Session) (*Player, error) {
 	return p, nil
 }
 
-func (h *Host) connect(p *Player, s *Session) {
+func (h *Host) connect(p *Player) {
+	s := p.Session
 	s.player, h.sessions = p, append(h.sessions, s)
 	p.Viewer.Sender.Stream = s.streamState
 	h.Interest.Add(&p.Viewer)
@@ -93,11 +114,6 @@ func (h *Host) connect(p *Player, s *Session) {
 		if s.estate.receiver.Shapes = append(s.estate.receiver.Shapes, nil); t.Ownable() {
 			s.estate.receiver.Shapes[t.Index] = t.Shape
 		}
-	}
-	s.topUp() // first, so that a client can spawn as soon as it has joined
-	s.write(message.Message{Kind: message.Welcome, Number: uint64(p.ID)})
-	if h.World.Scene.Number != 0 {
-		s.sendScene()
 	}
 }
 
@@ -112,7 +128,7 @@ func (h *Host) tell(hooks []func(*Player), p *Player) {
 // Remove has a player leave: a bot at once, a client on the next tick.
 func (p *Player) Remove(reason string) {
 	if p.Session != nil {
-		p.Session.end(reason)
+		p.Session.end(&ending.Error{Reason: ending.Kicked, Message: reason})
 		return
 	}
 	p.host.leave(p)
@@ -121,7 +137,7 @@ func (p *Player) Remove(reason string) {
 // dismissEnded has the players whose sessions have ended leave.
 func (h *Host) dismissEnded() {
 	for {
-		i := slices.IndexFunc(h.sessions, func(s *Session) bool { return s.ended })
+		i := slices.IndexFunc(h.sessions, func(s *Session) bool { return s.Ending != nil })
 		if i < 0 {
 			return
 		}

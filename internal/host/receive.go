@@ -2,13 +2,14 @@ package host
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/command"
+	"github.com/dunlin-net/dunlin/internal/ending"
 	"github.com/dunlin-net/dunlin/internal/link"
 	"github.com/dunlin-net/dunlin/internal/message"
+	"github.com/dunlin-net/dunlin/internal/transport"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
 
@@ -18,9 +19,6 @@ const (
 	maxPacketsPerTick = 64
 	// InboxSize is how many more wait for the next; the rest are dropped.
 	InboxSize = 256
-	// maxSilence is how long a client whose connection lives may send nothing.
-	// It is well short of the time that packet numbers take to wrap.
-	maxSilence = 15 * time.Minute
 
 	eventsPerSecond     = 1000
 	eventBytesPerSecond = 64_000
@@ -88,7 +86,7 @@ func (s *Session) read(packet []byte, at time.Duration) error {
 		return err
 	}
 	s.link.Accept(p)
-	s.heard = at
+	s.heard, s.spoke = at, true
 	return nil
 }
 
@@ -100,31 +98,31 @@ func (s *Session) inputRate() int {
 	return inputsPerTick * (1 + len(s.host.World.Controlled(s.player.ID)))
 }
 
-// listen reads the client's packets, and runs its messages. If the connection
-// has ended, all that arrived before then still runs.
+// listen reads the client's packets, and runs its messages. If the client
+// has left, all that arrived before then still runs.
 func (s *Session) listen() {
-	if s.ended {
+	if s.Ending != nil {
 		return
 	}
 	s.allowance.refill(s.host.World.Schema.TickRate)
 	s.runs.Count = max(s.runs.Count-s.inputRate(), 0)
 	closed := s.receive()
-	if closed != nil {
+	leaving := errors.Is(closed, transport.ErrClosed)
+	if leaving {
 		s.allowance = fullAllowance
 	}
-	s.readMessages(closed != nil)
-	s.takeSamples()
-	s.ended = s.ended || closed != nil
-	if s.host.now-s.heard > maxSilence {
-		s.end(fmt.Sprintf("it was silent for %v", maxSilence))
+	s.readMessages(leaving)
+	if s.takeSamples(); closed != nil {
+		s.disconnected(closed)
 	}
+	s.checkPresence()
 }
 
 // readMessages runs what the client has sent, as far as its allowance goes. One
 // that has a snapshot waits for its tick, unless there will be no more ticks.
 func (s *Session) readMessages(last bool) {
 	w := s.host.World
-	for !s.ended && s.allowance.left() {
+	for s.Ending == nil && s.allowance.left() {
 		m := s.early
 		if s.early.Snapshot = nil; m.Snapshot == nil {
 			var size int
@@ -143,7 +141,7 @@ func (s *Session) readMessages(last bool) {
 		}
 		s.run(m)
 	}
-	for i := 0; i < len(s.incoming) && !s.ended; i++ {
+	for i := 0; i < len(s.incoming) && s.Ending == nil; i++ {
 		s.relay(s.incoming[i].Event)
 	}
 	clear(s.incoming)
@@ -182,5 +180,5 @@ func (s *Session) run(m message.Message) {
 // stream would no longer be whole.
 func (s *Session) reject(err error) {
 	s.Stats.DroppedPackets++
-	s.end("it sent a malformed message: " + err.Error())
+	s.end(ending.New(ending.Invalid, "it sent a malformed message: %v", err))
 }

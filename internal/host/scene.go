@@ -33,8 +33,12 @@ func (h *Host) LoadScene(name string) error {
 }
 
 func (s *Session) sendScene() {
-	scene, v := &s.host.World.Scene, &s.player.Viewer
-	v.Loading, v.Stale = true, true
+	s.player.Viewer.Loading, s.player.Viewer.Stale = true, true
+	s.describeScene()
+}
+
+func (s *Session) describeScene() {
+	scene := &s.host.World.Scene
 	s.write(message.Message{Kind: message.Scene, Number: scene.Number, Text: scene.Name})
 	for _, key := range scene.Keys() {
 		s.write(message.Message{Kind: message.Place, Number: uint64(scene.Entity(key)), Text: key})

@@ -12,7 +12,7 @@ const maxPackets = 64
 // send sends the client its packets of this frame.
 func (s *Session) send() {
 	h, sender := s.host, &s.player.Viewer.Sender
-	if s.ended {
+	if s.Ending != nil {
 		return
 	}
 	s.link.Advance(h.now)
@@ -22,11 +22,11 @@ func (s *Session) send() {
 		credit = 0
 	}
 	// Messages may take half of the budget, and whatever state leaves over.
-	if welcomed := s.stream.Acked > 0; welcomed && credit > 0 {
+	if s.welcomed() && credit > 0 {
 		s.planRelay()
 		credit -= sender.Plan(&h.frame, credit-min(s.stream.Backlog()+s.outgoing.Bytes(), credit/2))
 	}
-	for n := 0; n < maxPackets && !s.ended; n++ {
+	for n := 0; n < maxPackets && s.Ending == nil; n++ {
 		if credit <= 0 {
 			s.outgoing.Drop()
 		}
@@ -51,7 +51,7 @@ func (s *Session) sendPacket(credit int, urgent bool) (spent int) {
 	writeFront(&h.body, h.coming(), sender.Awaited, &s.outgoing, limit-3)
 	s.estate.relay.write(&h.body, s.link.Next(), limit-2)
 	spent = len(packet) + h.body.Len()/8
-	if sender.Write(&h.body, &h.frame, s.link.Next(), s.link.Relied(), limit); s.ended {
+	if sender.Write(&h.body, &h.frame, s.link.Next(), s.link.Relied(), limit); s.Ending != nil {
 		return spent
 	}
 	packet = h.body.Append(packet)

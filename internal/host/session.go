@@ -6,6 +6,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/command"
+	"github.com/dunlin-net/dunlin/internal/ending"
 	"github.com/dunlin-net/dunlin/internal/link"
 	"github.com/dunlin-net/dunlin/internal/message"
 	"github.com/dunlin-net/dunlin/internal/transport"
@@ -14,24 +15,36 @@ import (
 
 // A Session is one client's stay in a room.
 type Session struct {
-	Stats Stats
+	Pass
+	Stats  Stats
+	Ending *ending.Error // nil until it has ended
 
 	host   *Host
 	player *Player
-	ended  bool
 
 	stream    link.Stream
-	timed     uint64 // messages written that the client runs in order
 	outgoing  message.Loose
 	incoming  []message.Message // loose, for the next tick
 	allowance allowance
 	early     message.Message // read, and waiting for its tick, if it has a snapshot
 	estate    estate
 
-	port  transport.Port
-	link  *link.Link
-	heard time.Duration
-	runs  command.RunReader
+	port transport.Port
+	link *link.Link
+	runs command.RunReader
+
+	heard      time.Duration
+	spoke      bool          // in this tick
+	lostAt     time.Duration // if it has no connection
+	welcomeEnd uint64        // in the stream; 0 until its first connection in this run
+	began      uint64        // the frame at which it was restored
+	syncing    bool
+}
+
+func (h *Host) newSession(pass Pass) *Session {
+	s := &Session{Pass: pass, host: h, port: nowhere{}, heard: h.now, lostAt: h.now, allowance: fullAllowance}
+	s.link = link.New(h.now, &s.stream, s, h.budget)
+	return s
 }
 
 // Stats is what a host has counted of one session.
@@ -56,18 +69,15 @@ func (s *Session) Lost(seq uint64) { s.player.Viewer.Sender.Lost(seq) }
 // write sends a message reliably.
 func (s *Session) write(m message.Message) {
 	m.Frame = s.host.coming()
-	s.writeBytes(m.Bytes(s.host.World.Schema), m.Kind)
+	s.writeBytes(m.Bytes(s.host.World.Schema))
 }
 
-func (s *Session) writeBytes(data []byte, kind message.Kind) {
-	if s.ended {
+func (s *Session) writeBytes(data []byte) {
+	if s.Ending != nil {
 		return
 	}
 	if err := s.stream.Write(data); err != nil {
-		s.end(err.Error())
-	}
-	if kind == message.Event || kind == message.Scene || kind == message.Place {
-		s.timed++
+		s.end(ending.Of(err, ending.Overloaded))
 	}
 }
 
@@ -80,22 +90,24 @@ func (s *Session) streamState(section []byte) (end uint64) {
 const goodbyes = 3
 
 // end tells the client why its session ends, and closes the connection.
-func (s *Session) end(reason string) {
-	if s.ended {
+func (s *Session) end(why *ending.Error) {
+	if s.Ending != nil {
 		return
 	}
-	s.ended = true
-	sayGoodbye(s.port, s.link, s.host.World.Schema, s.host.now, s.host.coming(), reason)
+	h := s.host
+	s.Ending = why
+	h.endings = append(h.endings[max(len(h.endings)+1-maxEndings, 0):], endedSession{s.Key, why})
+	sayGoodbye(s.port, s.link, h.World.Schema, h.now, h.coming(), why)
 }
 
-// Refuse tells a client that has no room why not, and closes its connection.
-func Refuse(conn transport.Conn, schema *world.Schema, reason string) {
-	sayGoodbye(conn, link.New(0, new(link.Stream), nil, link.MinBudget), schema, 0, 1, reason)
+// Refuse tells a client that has no session why not, and closes its connection.
+func Refuse(conn transport.Conn, schema *world.Schema, why *ending.Error) {
+	sayGoodbye(conn, link.New(0, new(link.Stream), nil, link.MinBudget), schema, 0, 1, why)
 }
 
-func sayGoodbye(conn transport.Conn, l *link.Link, schema *world.Schema, now time.Duration, frame uint64, reason string) {
+func sayGoodbye(conn transport.Conn, l *link.Link, schema *world.Schema, now time.Duration, frame uint64, why *ending.Error) {
 	var goodbye, body bitio.Writer
-	(&message.Message{Kind: message.Goodbye, Frame: frame, Text: shorten(reason)}).Write(&goodbye, schema)
+	(&message.Message{Kind: message.Goodbye, Frame: frame, Number: uint64(why.Reason), Text: shorten(why.Message)}).Write(&goodbye, schema)
 	var loose message.Loose
 	loose.Add(&goodbye)
 	writeFront(&body, frame, 0, &loose, 8*transport.MaxPayload)

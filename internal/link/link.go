@@ -91,7 +91,6 @@ type Link struct {
 
 // New returns a link that carries stream, and sends at most limit bytes a second.
 func New(now time.Duration, stream *Stream, observer Observer, limit int) *Link {
-	stream.restart()
 	return &Link{Budget: newBudget(now, limit), stream: stream, observer: observer, next: 1, unresolved: 1, lastAck: now}
 }
 

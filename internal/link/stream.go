@@ -7,67 +7,99 @@ import (
 	"slices"
 )
 
-// Limits on a stream, in bytes.
+// Limits on a stream.
 const (
-	MaxMessage = 1<<20 + 1024 // a coded value, and room for what it is wrapped in
-	MaxBacklog = 8 << 20      // written and not yet acknowledged
+	MaxMessage = 1<<20 + 1024 // bytes: a coded value, and room for what it is wrapped in
+	MaxBacklog = 8 << 20      // bytes written and not yet acknowledged
+	maxLetters = 1 << 18      // and messages
 
 	maxSegment = 1100
 	window     = 512 // segments sent past the oldest that is unacknowledged
 )
 
 // ErrBacklog is the error for writing to a stream that is too far behind.
-var ErrBacklog = fmt.Errorf("more than %d bytes of reliable events are waiting to be delivered", MaxBacklog)
+var ErrBacklog = fmt.Errorf("too many reliable events are waiting to be delivered: the limit is %d, or %d bytes", maxLetters, MaxBacklog)
 
-// A Stream carries messages both ways, exactly once and in order. It is plain
-// data and belongs to a session, so it can outlive a link.
+// A Stream carries messages both ways, exactly once and in order. Each is its
+// length and its bytes, and is numbered one after the last, unless a length of 0
+// comes first with another number. See Mail for how it outlives its link.
 type Stream struct {
-	Unsent   []byte
-	Segments []Segment // sent, from the oldest that is unacknowledged
-	First    uint64    // the number of Segments[0]
-	Written  uint64    // bytes, ever
-	Acked    uint64    // bytes, ever
+	Written uint64 // bytes
+	Acked   uint64
 
-	Unread   []byte
-	Early    map[uint64][]byte // segments that wait for an earlier one
-	Expected uint64            // the number of the next segment to add to Unread
+	mail     Mail
+	ends     []uint64 // of mail.Out, in the bytes written
+	lastOut  uint64   // the number of the last message in them
+	unsent   []byte
+	segments []segment // sent, from the oldest that is unacknowledged
+	first    uint64    // the number of segments[0]
+
+	lastIn   uint64 // the number of the last message taken from unread
+	unread   []byte
+	early    map[uint64][]byte // segments that wait for an earlier one
+	expected uint64            // the number of the next segment to add to unread
 }
 
-// A Segment is a piece of a stream that fits in a packet.
-type Segment struct {
-	Data        []byte
-	Acked, Lost bool
+// A segment is a piece of a stream that fits in a packet.
+type segment struct {
+	data        []byte
+	acked, lost bool
 }
 
-// Write queues a message of at most MaxMessage bytes.
+// Write queues a message of from 1 to MaxMessage bytes, which it keeps.
 func (s *Stream) Write(message []byte) error {
-	if s.Backlog()+len(message) > MaxBacklog {
+	if s.Backlog()+len(message) > MaxBacklog || len(s.mail.Out) >= maxLetters {
 		return ErrBacklog
 	}
-	before := len(s.Unsent)
-	s.Unsent = append(binary.AppendUvarint(s.Unsent, uint64(len(message))), message...)
-	s.Written += uint64(len(s.Unsent) - before)
+	s.mail.Sent++
+	s.post(Letter{s.mail.Sent, message})
 	return nil
 }
 
-// Read returns the next message, or nil if it has not all arrived. The message
-// stays valid. After an error the stream is of no more use.
-func (s *Stream) Read() ([]byte, error) {
-	size, n := binary.Uvarint(s.Unread)
-	switch {
-	case n < 0 || size > MaxMessage || n > 0 && size == 0:
-		return nil, fmt.Errorf("a reliable message must have from 1 to %d bytes", MaxMessage)
-	case n == 0 || len(s.Unread)-n < int(size):
-		return nil, nil
+// Sent returns the number of the last message written.
+func (s *Stream) Sent() uint64 { return s.mail.Sent }
+
+func (s *Stream) post(l Letter) {
+	before := len(s.unsent)
+	if l.Number != s.lastOut+1 {
+		s.unsent = binary.AppendUvarint(append(s.unsent, 0), l.Number)
 	}
-	message := s.Unread[n:][:size:size]
-	s.Unread = s.Unread[n+int(size):]
-	return message, nil
+	s.unsent = append(binary.AppendUvarint(s.unsent, uint64(len(l.Data))), l.Data...)
+	s.Written += uint64(len(s.unsent) - before)
+	s.lastOut, s.mail.Out, s.ends = l.Number, append(s.mail.Out, l), append(s.ends, s.Written)
+}
+
+// Read returns the next message, which has no data if it has not all arrived. The
+// data stays valid. After an error the stream is of no more use.
+func (s *Stream) Read() (Letter, error) {
+	if in := s.mail.In; len(in) > 0 {
+		s.mail.In = in[1:]
+		return in[0], nil
+	}
+	for {
+		size, n := binary.Uvarint(s.unread)
+		number, m := binary.Uvarint(s.unread[max(n, 0):])
+		switch {
+		case n < 0 || size > MaxMessage || size == 0 && m < 0:
+			return Letter{}, fmt.Errorf("a reliable message must have from 1 to %d bytes", MaxMessage)
+		case n == 0 || size == 0 && m == 0 || len(s.unread)-n < int(size):
+			return Letter{}, nil
+		case size == 0:
+			s.lastIn, s.unread = number-1, s.unread[n+m:]
+			continue
+		}
+		data := s.unread[n:][:size:size]
+		s.unread = s.unread[n+int(size):]
+		if s.lastIn++; s.lastIn > s.mail.Received { // else an earlier link brought it
+			s.mail.Received = s.lastIn
+			return Letter{s.lastIn, data}, nil
+		}
+	}
 }
 
 // Waiting reports whether the stream has a segment to send.
 func (s *Stream) Waiting() bool {
-	return len(s.Unsent) > 0 && len(s.Segments) < window || slices.ContainsFunc(s.Segments, func(g Segment) bool { return g.Lost })
+	return len(s.unsent) > 0 && len(s.segments) < window || slices.ContainsFunc(s.segments, func(g segment) bool { return g.lost })
 }
 
 // Backlog returns the number of bytes that have not been acknowledged.
@@ -75,48 +107,45 @@ func (s *Stream) Backlog() int { return int(s.Written - s.Acked) }
 
 // take returns a segment of at most room bytes to send, or nil.
 func (s *Stream) take(room int) (number uint64, data []byte) {
-	for i := range s.Segments {
-		if g := &s.Segments[i]; g.Lost {
-			if len(g.Data) > room {
+	for i := range s.segments {
+		if g := &s.segments[i]; g.lost {
+			if len(g.data) > room {
 				return 0, nil
 			}
-			g.Lost = false
-			return s.First + uint64(i), g.Data
+			g.lost = false
+			return s.first + uint64(i), g.data
 		}
 	}
-	n := min(len(s.Unsent), room, maxSegment)
-	if n <= 0 || len(s.Segments) >= window {
+	n := min(len(s.unsent), room, maxSegment)
+	if n <= 0 || len(s.segments) >= window {
 		return 0, nil
 	}
-	data, s.Unsent = s.Unsent[:n:n], s.Unsent[n:]
-	s.Segments = append(s.Segments, Segment{Data: data})
-	return s.First + uint64(len(s.Segments)-1), data
+	data, s.unsent = s.unsent[:n:n], s.unsent[n:]
+	s.segments = append(s.segments, segment{data: data})
+	return s.first + uint64(len(s.segments)-1), data
 }
 
 func (s *Stream) lost(number uint64) {
-	if number >= s.First {
-		g := &s.Segments[number-s.First]
-		g.Lost = !g.Acked
+	if number >= s.first {
+		g := &s.segments[number-s.first]
+		g.lost = !g.acked
 	}
 }
 
 func (s *Stream) acked(number uint64) {
-	if number < s.First {
+	if number < s.first {
 		return
 	}
-	g := &s.Segments[number-s.First]
-	g.Acked, g.Lost = true, false
+	g := &s.segments[number-s.first]
+	g.acked, g.lost = true, false
 	done := 0
-	for ; done < len(s.Segments) && s.Segments[done].Acked; done++ {
-		s.Acked += uint64(len(s.Segments[done].Data))
+	for ; done < len(s.segments) && s.segments[done].acked; done++ {
+		s.Acked += uint64(len(s.segments[done].data))
 	}
-	s.Segments, s.First = slices.Delete(s.Segments, 0, done), s.First+uint64(done)
-}
-
-// restart queues again all that an earlier link had in flight.
-func (s *Stream) restart() {
-	for i := range s.Segments {
-		s.lost(s.First + uint64(i))
+	s.segments, s.first = slices.Delete(s.segments, 0, done), s.first+uint64(done)
+	for len(s.ends) > 0 && s.ends[0] <= s.Acked {
+		s.mail.Out[0] = Letter{}
+		s.mail.Out, s.ends = s.mail.Out[1:], s.ends[1:]
 	}
 }
 
@@ -126,28 +155,28 @@ var ErrFull = errors.New("reliable events are arriving faster than they may run"
 
 // admit reports why a segment cannot be taken in now.
 func (s *Stream) admit(low uint16) error {
-	switch ahead := int16(low - uint16(s.Expected)); {
+	switch ahead := int16(low - uint16(s.expected)); {
 	case ahead >= window:
 		return errors.New("a segment is beyond the stream's window")
-	case ahead >= 0 && len(s.Unread) > MaxMessage+binary.MaxVarintLen32:
+	case ahead >= 0 && len(s.unread) > MaxMessage+3*binary.MaxVarintLen64:
 		return ErrFull
 	}
 	return nil
 }
 
 func (s *Stream) receive(low uint16, data []byte) {
-	switch ahead := int16(low - uint16(s.Expected)); {
+	switch ahead := int16(low - uint16(s.expected)); {
 	case ahead > 0:
-		if s.Early == nil {
-			s.Early = map[uint64][]byte{}
+		if s.early == nil {
+			s.early = map[uint64][]byte{}
 		}
-		s.Early[s.Expected+uint64(ahead)] = slices.Clone(data)
+		s.early[s.expected+uint64(ahead)] = slices.Clone(data)
 	case ahead == 0:
 		for data != nil {
-			s.Unread = append(s.Unread, data...)
-			s.Expected++
-			data = s.Early[s.Expected]
-			delete(s.Early, s.Expected)
+			s.unread = append(s.unread, data...)
+			s.expected++
+			data = s.early[s.expected]
+			delete(s.early, s.expected)
 		}
 	}
 }

@@ -41,8 +41,8 @@ func TestTheStreamDeliversExactlyOnceAndInOrder(t *testing.T) {
 			client.receive(now, down[now]...)
 			up.send(random, loss, now, client.send(now))
 			server.receive(now, up[now]...)
-			for m, _ := client.messages.Read(); m != nil; m, _ = client.messages.Read() {
-				read = append(read, m)
+			for m, _ := client.messages.Read(); m.Data != nil; m, _ = client.messages.Read() {
+				read = append(read, m.Data)
 			}
 		}
 		if !bytes.Equal(bytes.Join(read, []byte("|")), bytes.Join(written, []byte("|"))) || server.messages.Backlog() != 0 {

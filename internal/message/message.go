@@ -34,9 +34,11 @@ const (
 	Place           // Text is a scene ID, and Number its entity, or 0 if destroyed
 	Ready           // the client has loaded the scene with this Number
 	Refusal         // Text says what the server refused, and Number of which entity, if any
-	Goodbye         // Text says why the session has ended
+	Goodbye         // Number is the reason that the session has ended, and Text says more
 	Pool            // the client may spawn with Count IDs, from Number
 	Withdrawal      // Text says why the server refused to spawn the entity Number
+	Restored        // the room has crashed, and gone back to a checkpoint
+	Synced          // the client has all that it saw when it resumed in a new run
 	Claim           // the client asks to own the entity Number, whose owner was Count
 	Spawn           // the client has spawned the entity Number; these three have a Snapshot
 	Update          // an event about the entity Number follows
@@ -53,6 +55,8 @@ type Message struct {
 	Text     string
 	Snapshot *Snapshot
 	Event    *world.Event
+
+	Nth uint64 // in its stream, once it has been read
 }
 
 // Write writes m.
@@ -139,11 +143,12 @@ func Read(r *bitio.Reader, w *world.World) Message {
 // Next reads the next message from a stream, and returns its size, which is 0
 // if there is none yet.
 func Next(s *link.Stream, w *world.World) (m Message, size int, err error) {
-	data, err := s.Read()
-	if data == nil {
+	letter, err := s.Read()
+	if letter.Data == nil {
 		return m, 0, err
 	}
-	r := bitio.NewReader(data)
+	r := bitio.NewReader(letter.Data)
 	m = Read(&r, w)
-	return m, len(data), r.Err()
+	m.Nth = letter.Number
+	return m, len(letter.Data), r.Err()
 }

@@ -22,6 +22,7 @@ type End struct {
 	closed   bool
 	closedAt time.Duration // when the other end can know that
 	ended    bool
+	cut      bool
 }
 
 // Connect returns the two ends of a connection, which read the true time from
@@ -44,6 +45,12 @@ func (e *End) Set(c Conditions) {
 		end.local, end.synced, end.Out.Conditions = end.Now(), *end.time, c
 	}
 }
+
+// Cut has nothing more get through, either way.
+func (e *End) Cut() { e.cut, e.other.cut = true, true }
+
+// Follow gives this end the clock of another.
+func (e *End) Follow(clock *End) { e.local, e.synced = clock.Now(), *e.time }
 
 // Now returns the time by this end's clock.
 func (e *End) Now() time.Duration { return e.localTime(*e.time) }
@@ -77,11 +84,11 @@ func (*End) Linger() bool { return false }
 func (e *End) Pump() {
 	now, in := *e.time, e.other.Out
 	in.Deliver(now, func(data []byte, at time.Duration) {
-		if !e.ended && !e.closed {
+		if !e.ended && !e.closed && !e.cut {
 			e.ReceiveAt(data, e.localTime(at))
 		}
 	})
-	switch open := in.Loss < 1; {
+	switch open := in.Loss < 1 && !e.cut; {
 	case e.ended:
 	case open && e.other.closed && now >= e.other.closedAt:
 		e.ended = true

@@ -95,6 +95,9 @@ func (w *World) Create(t *Table, p unsafe.Pointer, b Birth) (*Entity, error) {
 	if b.Detached {
 		e.Fate = replicate.Detached
 	}
+	if id := w.rehearsal.sceneEntity(b); id != 0 && w.entities[id] == nil {
+		e.ID = id
+	}
 	parent, err := w.parentFor(e, b.Parent)
 	if err == nil && e.ID == 0 {
 		e.ID, err = w.newID()

@@ -3,16 +3,13 @@ package world
 import "github.com/dunlin-net/dunlin/internal/schema"
 
 type (
-	// An ID names an entity. Its low serialBits count up within a room, and
-	// the rest is the room's incarnation.
+	// An ID names an entity. IDs count up within a room, and leap after a crash.
 	ID uint64
 	// A PlayerID names a player. The server is 0.
 	PlayerID uint32
 	// A Tick is a step of a room.
 	Tick uint64
 )
-
-const serialBits = 40
 
 // Flags are the states of an entity that are either on or off.
 type Flags uint8

@@ -96,6 +96,9 @@ func (w *World) noteSwitch(e *Entity, hooks []func(ID, bool), on bool) {
 
 // Announce tells game code of an entity that can now be drawn.
 func (w *World) Announce(e *Entity) {
+	if w.rehearsal != nil {
+		return
+	}
 	w.Hold()
 	e.announced = true
 	w.Scene.noteShown(e)

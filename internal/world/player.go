@@ -15,6 +15,7 @@ type Player struct {
 	Entity ID
 	Team   int
 	Bot    bool
+	Away   bool
 }
 
 // Player returns the newest state of a player, or nil.

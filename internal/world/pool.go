@@ -53,8 +53,8 @@ func (p *Pool) Use() {
 // Reserve takes IDs that the server will never use itself.
 func (w *World) Reserve(n int) (Block, error) {
 	b := Block{w.lastID + 1, w.lastID + 1 + ID(n)}
-	if b.End>>serialBits != w.lastID>>serialBits {
-		return Block{}, fmt.Errorf("a room makes at most 2^%d IDs", serialBits)
+	if b.End >= launchBit {
+		return Block{}, fmt.Errorf("a room makes at most %d IDs", launchBit)
 	}
 	w.lastID += ID(n)
 	return b, nil

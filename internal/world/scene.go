@@ -95,11 +95,14 @@ func (s *Scene) set(key string, id ID) {
 // Place notes what the server says of a scene ID: its entity, or 0 if that has
 // been destroyed.
 func (w *World) Place(key string, id ID) error {
-	if id != 0 {
-		return w.Scene.place(key, id)
-	}
 	s := &w.Scene
-	if _, known := s.placed[key]; !known {
+	switch old, known := s.placed[key]; {
+	case known && old == id:
+		return nil // a restored room says it all again
+	case id != 0:
+		delete(s.placed, key)
+		return s.place(key, id)
+	case !known:
 		if err := s.place(key, 0); err != nil {
 			return err
 		}

@@ -78,6 +78,7 @@ type World struct {
 	sealed     bool
 	holdings   map[PlayerID]*Holdings
 	lastID     ID
+	rehearsal  *rehearsal
 	notices    notices
 	space      space
 	moving     moving

@@ -118,7 +118,10 @@ func TestALinkThatStaysDownEndsTheSessionAtBothEnds(t *testing.T) {
 	p := start(t)
 	c := p.join(rough)
 	p.SetLink(c, down)
-	p.Run(11 * time.Second)
+	if p.Run(29 * time.Second); c.Update() != nil || p.Room.Player(c.Player()) == nil {
+		t.Error("it ended within the grace period")
+	}
+	p.Run(3 * time.Second)
 	if err := c.Update(); err == nil || p.Room.Player(c.Player()) != nil {
 		t.Errorf("the client says %v, and the room has %v", err, p.Room.Player(c.Player()))
 	}

@@ -1,15 +1,13 @@
 package websocket
 
-import (
-	"crypto/tls"
-	"net"
-)
+import "net"
 
 // limitBacklog keeps the system from taking in more than it can send soon. It
 // would hold seconds of state, which can be dropped only while it is ours.
 func limitBacklog(conn net.Conn) {
-	if secure, ok := conn.(*tls.Conn); ok {
-		conn = secure.NetConn()
+	type wrapper interface{ NetConn() net.Conn } // such as TLS
+	for w, ok := conn.(wrapper); ok; w, ok = conn.(wrapper) {
+		conn = w.NetConn()
 	}
 	if tcp, ok := conn.(*net.TCPConn); ok && !limitUnsent(tcp) {
 		// This counts what is in flight too, so it caps a long link's rate.

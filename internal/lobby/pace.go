@@ -1,0 +1,67 @@
+package lobby
+
+import "time"
+
+const (
+	// maxBehind is how much lost time a room makes up by running ticks early. Past
+	// that it lets the time go, and clients follow.
+	maxBehind = 250 * time.Millisecond
+
+	// A room sheds more of its sends after each review in which most ticks ran
+	// over, and fewer after some calm ones in a row.
+	reviewEvery = 200 * time.Millisecond
+	calmReviews = 5
+	maxShed     = 3
+	warnEvery   = time.Minute
+)
+
+// A pace says when a room's ticks are due, and whether it keeps up.
+type pace struct {
+	rate time.Duration
+	// Counting from a whole second keeps rounding from adding up.
+	second, n time.Duration
+
+	reviewed, warned time.Duration
+	ticks, over      int
+	calm             int
+}
+
+func (p *pace) start(now time.Duration, tickRate int) {
+	*p = pace{rate: time.Duration(tickRate), second: now, reviewed: now, warned: now - warnEvery}
+}
+
+func (p *pace) due() time.Duration { return p.second + p.n*time.Second/p.rate }
+
+// ticked counts a tick that ended now, and adjusts shed. It reports whether to warn.
+func (p *pace) ticked(now time.Duration, shed *uint64) (warn bool) {
+	if p.n++; p.n == p.rate {
+		p.second, p.n = p.second+time.Second, 0
+	}
+	if p.ticks++; now > p.due() {
+		p.over++
+	}
+	if now-p.reviewed < reviewEvery || p.ticks < 3 { // one pause is no overload
+		return false
+	}
+	switch {
+	case 2*p.over > p.ticks:
+		*shed, p.calm = min(*shed+1, maxShed), 0
+		if warn = now-p.warned >= warnEvery; warn {
+			p.warned = now
+		}
+	case p.calm < calmReviews:
+		p.calm++
+	case *shed > 0:
+		*shed, p.calm = *shed-1, 0
+	}
+	p.reviewed, p.ticks, p.over = now, 0, 0
+	return warn
+}
+
+// wait returns how long it is until the next tick.
+func (p *pace) wait(now time.Duration) time.Duration {
+	if behind := now - p.due(); behind > maxBehind {
+		p.second += behind
+	}
+	return p.due() - now
+}

@@ -1,0 +1,150 @@
+package node
+
+import (
+	"maps"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/dunlin-net/dunlin/internal/ending"
+)
+
+// Limits on HTTP. One address may be a whole school, so each has a generous share.
+const (
+	joinsPerSecond = 20 // from one address
+	joinBurst      = 250
+	maxAddresses   = 1 << 16 // that have joined of late
+	maxJoining     = 4096    // at once, from all
+
+	maxConnectionsEach = 512
+)
+
+// trusts reports whether an address is this machine or a proxy, and so stands for
+// many clients.
+func (n *Node) trusts(addr netip.Addr) bool { return addr.IsLoopback() || n.proxies(addr) }
+
+func (n *Node) proxies(addr netip.Addr) bool {
+	return slices.ContainsFunc(n.Proxies, func(p netip.Prefix) bool { return p.Contains(addr) })
+}
+
+// addrOf returns a client's address: the last that a proxy of ours has seen.
+func (n *Node) addrOf(r *http.Request) netip.Addr {
+	from, _ := netip.ParseAddrPort(r.RemoteAddr) // net/http wrote it
+	addr := from.Addr().Unmap().WithZone("")
+	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
+		next, err := netip.ParseAddr(strings.TrimSpace(hop))
+		if err != nil || !n.proxies(addr) {
+			break
+		}
+		addr = next.Unmap().WithZone("")
+	}
+	return addr
+}
+
+// holder returns the addresses that count as one, since an IPv6 host has a network.
+func holder(addr netip.Addr) netip.Prefix {
+	p, _ := addr.Prefix(min(addr.BitLen(), 64)) // that is in range
+	return p
+}
+
+// A guard limits joins.
+type guard struct {
+	mu      sync.Mutex
+	rates   map[netip.Prefix]*rate.Limiter
+	swept   time.Time
+	joining int
+}
+
+func (g *guard) enter(addr netip.Addr, trusts func(netip.Addr) bool) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !trusts(addr) && !g.allow(holder(addr), time.Now()) {
+		return ending.New(ending.Unavailable, "one address may join at most %d times a second; try again in a moment", joinsPerSecond)
+	}
+	if g.joining == maxJoining {
+		return ending.New(ending.Unavailable, "too many players are joining; try again in a moment")
+	}
+	g.joining++
+	return nil
+}
+
+func (g *guard) leave() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.joining--
+}
+
+func (g *guard) allow(from netip.Prefix, now time.Time) bool {
+	if g.rates == nil {
+		g.rates = map[netip.Prefix]*rate.Limiter{}
+	}
+	if now.Sub(g.swept) > time.Second {
+		g.swept = now
+		maps.DeleteFunc(g.rates, func(_ netip.Prefix, l *rate.Limiter) bool { return l.TokensAt(now) >= joinBurst })
+	}
+	if g.rates[from] == nil && len(g.rates) < maxAddresses {
+		g.rates[from] = rate.NewLimiter(joinsPerSecond, joinBurst)
+	}
+	return g.rates[from] != nil && g.rates[from].AllowN(now, 1)
+}
+
+// A limitedListener closes at once the connections that are one too many, from one
+// address or from all.
+type limitedListener struct {
+	*net.TCPListener
+	trusts func(netip.Addr) bool
+
+	mu    sync.Mutex
+	open  map[netip.Prefix]int
+	total int
+}
+
+func limitConnections(l *net.TCPListener, trusts func(netip.Addr) bool) net.Listener {
+	return &limitedListener{TCPListener: l, trusts: trusts, open: map[netip.Prefix]int{}}
+}
+
+func (l *limitedListener) Accept() (net.Conn, error) {
+	for {
+		c, err := l.AcceptTCP()
+		if err != nil {
+			return nil, err
+		}
+		addr := c.RemoteAddr().(*net.TCPAddr).AddrPort().Addr().Unmap()
+		conn := &countedConn{c, sync.OnceFunc(func() { l.count(addr, -1) })}
+		if l.count(addr, 1) {
+			return conn, nil
+		}
+		_ = conn.Close() // which is all that it is told
+	}
+}
+
+// count reports whether the connections are still within their limits.
+func (l *limitedListener) count(addr netip.Addr, change int) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	from := holder(addr)
+	l.total += change
+	if l.open[from] += change; l.open[from] == 0 {
+		delete(l.open, from)
+	}
+	return l.total <= MaxConnections && (l.open[from] <= maxConnectionsEach || l.trusts(addr))
+}
+
+type countedConn struct {
+	*net.TCPConn
+	uncount func()
+}
+
+// NetConn lets a transport tune the socket.
+func (c *countedConn) NetConn() net.Conn { return c.TCPConn }
+
+func (c *countedConn) Close() error {
+	c.uncount()
+	return c.TCPConn.Close()
+}

@@ -1,0 +1,45 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"net/netip"
+
+	"github.com/dunlin-net/dunlin/internal/node"
+)
+
+// A Request is a client asking to join. All but Addr is its own word.
+type Request struct {
+	Name    string
+	Token   string // from client.Token, for Admit to check
+	Version int    // of its game
+
+	// Room is empty if it asks for any room, whose properties must then Match.
+	Room  string
+	Match map[string]string
+
+	Addr   netip.Addr
+	Header http.Header
+}
+
+// An Identity is who a client is let in as. The zero Identity lets it in as it asks.
+type Identity struct {
+	Account string            // for Player.Account, of up to 256 bytes
+	Claims  map[string]string // for Player.Claims: up to 32, of up to 256 bytes each
+
+	Name string // in place of the one that it asked for
+	Room string // likewise; a room that is made this way is not listed
+}
+
+// AdmitAnyone is a Config.Admit that lets everyone into any room, under any name.
+func AdmitAnyone(context.Context, Request) (Identity, error) { return Identity{}, nil }
+
+func admitter(admit func(context.Context, Request) (Identity, error)) func(context.Context, node.Applicant) (node.Identity, error) {
+	if admit == nil {
+		admit = AdmitAnyone
+	}
+	return func(ctx context.Context, a node.Applicant) (node.Identity, error) {
+		id, err := admit(ctx, Request{a.Name, a.Token, a.GameVersion, a.Room, a.Match, a.Addr, a.Header})
+		return node.Identity{Account: id.Account, Claims: id.Claims, Name: id.Name, Room: id.Room}, err
+	}
+}

@@ -1,0 +1,25 @@
+package server
+
+import "time"
+
+// Keep adds a value of the rules' own to the room's checkpoints, under a name. It
+// takes a pointer, and saves what that leads to as encoding/json would. In a
+// restored room it sets the value at once, so call it from Config.Rules.
+func (r *Room) Keep(name string, pointer any) error { return r.host().Keep(name, pointer) }
+
+// A Restore says how a room came back.
+type Restore struct {
+	// Crashed is false if the room was saved as it stopped, and lost nothing.
+	// Otherwise what happened after its checkpoint is undone, and its tick has
+	// moved on by the time since.
+	Crashed bool
+	Since   time.Duration // from that checkpoint until now, after a crash
+}
+
+// OnRestore calls f, in place of OnStart, when the room has been restored from a
+// checkpoint. Its players and entities are there, and OnSpawn has heard of each.
+// OnJoin does not run for those players again.
+func (r *Room) OnRestore(f func(Restore)) {
+	h := r.host()
+	h.RestoreHooks = append(h.RestoreHooks, func(lost time.Duration) { f(Restore{lost > 0, lost}) })
+}

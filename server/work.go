@@ -1,0 +1,25 @@
+package server
+
+import (
+	"context"
+
+	"github.com/dunlin-net/dunlin/internal/lobby"
+)
+
+func (r *Room) driver() lobby.Driver { return r.host().Driver.(lobby.Driver) }
+
+// Go runs slow work, such as a query, on a goroutine of its own, where it must not
+// use the room. The function that it returns, unless nil, then runs on the room's.
+//
+// A server that stops waits for work, so OnLeave can save a score this way. The
+// context is canceled 30 seconds after the room has closed. If the room has moved
+// or failed by the time that work is done, what it returns does not run.
+func (r *Room) Go(work func(context.Context) (then func())) error { return r.driver().Go(work) }
+
+// Do has the room's goroutine call f between two ticks, unless the room closes
+// first. It is the one method that any goroutine may call, and it does not wait.
+func (r *Room) Do(f func()) error { return r.driver().Do(f) }
+
+// Overloaded reports whether the room's ticks take too long, so that it leaves out
+// some of its sends.
+func (r *Room) Overloaded() bool { return r.host().Shed > 0 }
