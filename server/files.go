@@ -21,7 +21,6 @@ const (
 	maxPackedFile  = 32 << 20  // bytes; a larger file is sent as it is
 	maxPackedTotal = 256 << 20 // bytes of files whose packed forms are kept
 	packedOverhead = 1 << 10   // what each counts for besides, so that their number is bounded too
-	slowestReader  = 8 << 10   // bytes a second
 )
 
 // Files serves a folder of static files, as a Config.Page. Each is gzipped once,
@@ -99,9 +98,6 @@ func (s *fileServer) serveFile(w http.ResponseWriter, r *http.Request, name stri
 	default:
 		header.Set("ETag", `"`+p.hash+`"`)
 	}
-	// The server's own timeout is meant for a join, and would cut a slow download short.
-	allowed := time.Minute + time.Duration(info.Size()/slowestReader)*time.Second
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(allowed)) // not every writer has one
 	http.ServeContent(w, r, name, info.ModTime(), content)
 }
 
