@@ -1,0 +1,10 @@
+// Package examples holds the starter game's files for dunlin new, since a program
+// can embed only what lies under its own folder. Nothing under it is API.
+package examples
+
+import "embed"
+
+// Starter is the folder named starter, less what is built from it.
+//
+//go:embed starter/*.go starter/game/*.go starter/web/*.* starter/.gitignore starter/dist/.gitkeep
+var Starter embed.FS

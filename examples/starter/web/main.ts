@@ -1,0 +1,35 @@
+import { connect, type Vec2 } from "@dunlin-net/web";
+import { Comet, game, Star } from "./gen/game.js";
+
+const client = await connect(location.origin, game);
+client.onDisconnect((why) => (document.querySelector("p")!.textContent = why.message));
+const trails = client.views(Comet, { make: (): Vec2[] => [] });
+const held: Record<string, boolean> = {};
+onkeydown = onkeyup = (e) => void (held[e.key] = e.type === "keydown");
+const axis = (less: string, more: string) => (held[more] ? 1 : 0) - (held[less] ? 1 : 0);
+
+const pen = document.querySelector("canvas")!.getContext("2d")!;
+function disc({ x, y }: Vec2, radius: number, color: string, glow = 0, label = "") {
+  Object.assign(pen, { fillStyle: color, shadowColor: color, shadowBlur: glow, font: "28px system-ui", textAlign: "center" });
+  pen.beginPath();
+  pen.arc(550 + 48 * x, 550 + 48 * y, 48 * radius, 0, 2 * Math.PI);
+  pen.fill();
+  pen.fillText(label, 550 + 48 * x, 510 + 48 * y);
+}
+
+requestAnimationFrame(function frame(now) {
+  const me = client.playerEntity();
+  const dir = { x: axis("ArrowLeft", "ArrowRight"), y: axis("ArrowUp", "ArrowDown") };
+  if (client.hasControl(me)) client.setInput(Comet, me, { dir });
+  client.update(); // predicts your comet, and interpolates the others
+  pen.reset();
+  disc({ x: 0, y: 0 }, 10.5, "#141b47", 60);
+  for (const star of client.all(Star).values()) disc(star.pos, 0.35 + 0.06 * Math.sin(now / 150), "#ffe9a0", 40);
+  trails.forEach((trail, comet, id) => {
+    const hue = 47 + 137 * client.controller(id);
+    if (trail.push({ ...comet.pos }) > 30) trail.shift();
+    trail.forEach((at, i) => disc(at, i / 60, `hsl(${hue} 90% 60% / 25%)`));
+    disc(comet.pos, 0.5, `hsl(${hue} 100% 75%)`, 30, `${id === me ? "you: " : ""}${comet.score}`);
+  });
+  requestAnimationFrame(frame);
+});
