@@ -3,12 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -19,53 +21,93 @@ import (
 	"github.com/dunlin-net/dunlin/server"
 )
 
+// A flagGroup makes flags that the help lists under one heading.
+type flagGroup string
+
+func (g flagGroup) text(name, usage, otherwise string) cli.Flag {
+	return &cli.StringFlag{Category: string(g), Name: name, Usage: usage, DefaultText: otherwise, Sources: env(name)}
+}
+
+func (g flagGroup) list(name, usage string) cli.Flag {
+	return &cli.StringSliceFlag{Category: string(g), Name: name, Usage: usage, Sources: env(name)}
+}
+
+func (g flagGroup) number(name, usage, otherwise string) cli.Flag {
+	return &cli.IntFlag{Category: string(g), Name: name, Usage: usage, DefaultText: otherwise, Sources: env(name), Config: cli.IntegerConfig{Base: 10}}
+}
+
+func (g flagGroup) duration(name, usage string, otherwise time.Duration) cli.Flag {
+	return &cli.DurationFlag{Category: string(g), Name: name, Usage: usage, Value: otherwise, Sources: env(name)}
+}
+
+func (g flagGroup) toggle(name, usage string) cli.Flag {
+	return &cli.BoolFlag{Category: string(g), Name: name, Usage: usage, Sources: env(name)}
+}
+
+// items returns a list flag's values, less the spaces and blanks that a variable may have.
+func items(c *cli.Command, flag string) []string {
+	return strings.Fields(strings.Join(c.StringSlice(flag), " "))
+}
+
 func serveCommand() *cli.Command {
-	text := func(name, usage string) cli.Flag {
-		return &cli.StringFlag{Name: name, Usage: usage, Sources: env(name)}
-	}
-	number := func(name, usage, otherwise string) cli.Flag {
-		return &cli.IntFlag{Name: name, Usage: usage, DefaultText: otherwise, Sources: env(name), Config: cli.IntegerConfig{Base: 10}}
-	}
+	const game, network, rooms flagGroup = "Game", "Network", "Rooms"
 	return &cli.Command{
 		Name:            "serve",
 		Usage:           "run a game from a schema file, with no game code",
 		UsageText:       "dunlin serve --schema game.toml [options]",
 		Description:     "Prints the URL that clients join, and serves until SIGINT or SIGTERM.",
 		HideHelpCommand: true,
-		Flags: []cli.Flag{
-			text("schema", "the TOML `FILE` that declares the game"),
-			&cli.StringFlag{Name: "addr", Usage: "the `HOST:PORT` for TCP and UDP; port 0 picks a free one", DefaultText: "localhost:7777", Sources: env("addr")},
-			number("tick-rate", "`N` ticks a second, from 5 to 240", "60"),
-			number("send-rate", "`N` sends a second, from 5 to 120; must divide the tick rate", "the lowest from 30 that does"),
-			number("budget", "the most `BYTES` a second for each client, from 2000 to 1000000", "128000"),
-			text("tls-cert", "a PEM `FILE` with the certificate chain, to serve joins over HTTPS"),
-			text("tls-key", "a PEM `FILE` with the certificate's key"),
-			&cli.BoolFlag{Name: "insecure", Usage: "let other machines join without TLS, on a trusted network or behind a proxy", Sources: env("insecure")},
-		},
+		Flags: slices.Concat(tlsFlags(), admissionFlags(), []cli.Flag{
+			game.text("schema", "the TOML `FILE` that declares the game", ""),
+			game.text("page", "a `DIR` of static files to serve as the game's page", ""),
+			game.number("min-version", "refuse clients whose game's version is below `N`", "0"),
+			game.number("tick-rate", "`N` ticks a second, from 5 to 240", "60"),
+			game.number("send-rate", "`N` sends a second, from 5 to 120; must divide the tick rate", "the lowest from 30 that does"),
+
+			network.text("addr", "the `HOST:PORT` for TCP and UDP; port 0 picks a free one", "localhost:7777"),
+			network.text("public-addr", "the `HOST:PORT` to which clients send UDP", "that of the URL they dialled"),
+			network.list("origins", "the other sites whose pages may join, each an `ORIGIN` such as https://example.com, or *"),
+			network.list("proxies", "each address or `NETWORK` whose X-Forwarded-For is believed"),
+			network.number("budget", "the most `BYTES` a second for each client, from 2000 to 1000000", "128000"),
+
+			rooms.number("max-rooms", "at most `N` rooms, up to 65536", "4096"),
+			rooms.number("max-clients", "at most `N` clients in all, up to 65536", "16384"),
+			rooms.number("room-capacity", "at most `N` clients in a room, up to 4096", "4096"),
+			rooms.duration("grace", "the `TIME` that a lost player has to resume, from 0s to 10m", 30*time.Second),
+			rooms.text("checkpoints", "a `DIR` in which to save rooms, so that they outlive the process", ""),
+			rooms.duration("checkpoint-every", "the `TIME` between checkpoints, from 100ms to 1h", 2*time.Second),
+		}),
 		Action: serve,
 	}
 }
 
 // flagNames rewords the server's advice, which is for programs.
-var flagNames = strings.NewReplacer("server: ", "", "Config.TLS", "--tls-cert and --tls-key", "Config.Insecure", "--insecure")
+var flagNames = strings.NewReplacer(
+	"server: ", "",
+	"Config.TLS", "--tls-cert and --tls-key, or --acme-domains",
+	"Config.Insecure", "--insecure",
+	"Config.Admit, if only to server.AdmitAnyone", "--token-secret-file or --token-key, or else --admit-anyone",
+	"Config.PublicAddr", "--public-addr", "Config.Origins", "--origins", "Config.MinVersion", "--min-version",
+	"Config.MaxRooms", "--max-rooms", "Config.MaxClients", "--max-clients", "Config.Grace", "--grace",
+	"Config.CheckpointEvery", "--checkpoint-every", "Config.Checkpoints", "--checkpoints",
+)
 
-func serve(ctx context.Context, c *cli.Command) (err error) {
-	config := server.Config{
-		Addr: c.String("addr"), TickRate: c.Int("tick-rate"), SendRate: c.Int("send-rate"),
-		Budget: c.Int("budget"), Insecure: c.Bool("insecure"),
-	}
-	if err := checkServe(c, config); err != nil {
+func serve(ctx context.Context, c *cli.Command) error {
+	config, err := settings(c)
+	if err = cmp.Or(err, checkTLS(c), checkAdmission(c), checkPage(c)); err != nil {
 		return misuse(c, err)
 	}
 	if config.Game, err = loadGame(c.String("schema")); err != nil {
 		return err
 	}
-	if cert, key := c.String("tls-cert"), c.String("tls-key"); cert != "" {
-		pair, err := tls.LoadX509KeyPair(cert, key)
-		if err != nil {
-			return fmt.Errorf("loading the certificate %s and the key %s: %w", cert, key, err)
-		}
-		config.TLS = &tls.Config{Certificates: []tls.Certificate{pair}}
+	if config.TLS, err = loadTLS(c); err != nil {
+		return err
+	}
+	if config.Admit, err = loadAdmission(c, (*world.Handle[world.Game])(config.Game).Inner().Name); err != nil {
+		return err
+	}
+	if config.Page, err = loadPage(c); err != nil {
+		return err
 	}
 	s, err := server.Listen(config)
 	if err != nil {
@@ -75,21 +117,39 @@ func serve(ctx context.Context, c *cli.Command) (err error) {
 	return s.Serve(ctx)
 }
 
-// checkServe finds the mistakes that show before any file or socket is opened.
-func checkServe(c *cli.Command, config server.Config) error {
-	switch {
-	case c.Args().Present():
-		return fmt.Errorf("unexpected argument %q; give the game's file with --schema", c.Args().First())
-	case c.String("schema") == "":
-		return errors.New("give the game's file with --schema or DUNLIN_SCHEMA")
-	case (c.String("tls-cert") == "") != (c.String("tls-key") == ""):
-		return errors.New("--tls-cert and --tls-key go together; give both")
+// settings returns what needs no file or socket, and the mistakes that show in it.
+func settings(c *cli.Command) (server.Config, error) {
+	config := server.Config{
+		TickRate: c.Int("tick-rate"), SendRate: c.Int("send-rate"), Budget: c.Int("budget"), MinVersion: c.Int("min-version"),
+		Addr: c.String("addr"), PublicAddr: c.String("public-addr"), Origins: items(c, "origins"), Insecure: c.Bool("insecure"),
+		MaxRooms: c.Int("max-rooms"), MaxClients: c.Int("max-clients"),
+		Grace:       cmp.Or(c.Duration("grace"), -1), // to the server, zero is the default
+		Checkpoints: c.String("checkpoints"), CheckpointEvery: c.Duration("checkpoint-every"),
 	}
-	if _, _, err := net.SplitHostPort(config.Addr); err != nil && config.Addr != "" {
-		return fmt.Errorf("%q is not an address; give a host and a port, such as localhost:7777", config.Addr)
+	capacity := cmp.Or(c.Int("room-capacity"), host.MaxPlayers)
+	config.Rules = func(room *server.Room) { _ = room.SetCapacity(capacity) } // it is checked below
+	switch _, _, addrErr := net.SplitHostPort(config.Addr); {
+	case c.Args().Present():
+		return config, fmt.Errorf("unexpected argument %q; give the game's file with --schema", c.Args().First())
+	case c.String("schema") == "":
+		return config, errors.New("give the game's file with --schema or DUNLIN_SCHEMA")
+	case addrErr != nil && config.Addr != "":
+		return config, fmt.Errorf("%q is not an address; give a host and a port, such as localhost:7777", config.Addr)
+	case capacity < 1 || capacity > host.MaxPlayers:
+		return config, fmt.Errorf("--room-capacity is %d; use from 1 to %d", capacity, host.MaxPlayers)
+	}
+	for _, text := range items(c, "proxies") {
+		network, err := netip.ParsePrefix(text)
+		if addr, notAddr := netip.ParseAddr(text); notAddr == nil {
+			network, err = addr.Prefix(addr.BitLen())
+		}
+		if err != nil {
+			return config, fmt.Errorf("--proxies has %q; give an address, or a network such as 10.0.0.0/8", text)
+		}
+		config.Proxies = append(config.Proxies, network)
 	}
 	_, err := new(world.Game).Schema(config.TickRate, config.SendRate)
-	return cmp.Or(err, host.CheckBudget(config.Budget))
+	return config, cmp.Or(err, host.CheckBudget(config.Budget))
 }
 
 func loadGame(path string) (*dunlin.Game, error) {

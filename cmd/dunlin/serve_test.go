@@ -7,11 +7,14 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
+	"fmt"
+	"io"
 	"math"
 	"net"
 	"net/http"
-	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +22,7 @@ import (
 
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/client"
+	"github.com/dunlin-net/dunlin/internal/join"
 	"github.com/dunlin-net/dunlin/schemafile"
 )
 
@@ -46,7 +50,13 @@ func chatFile(t *testing.T) string {
 func start(t *testing.T, words ...string) (*exec.Cmd, string) {
 	t.Helper()
 	cmd := command(t, words...)
-	cmd.Stderr = os.Stderr
+	cmd.Stderr = t.Output()
+	return cmd, launch(t, cmd)
+}
+
+// launch starts a command, and returns the URL that it prints.
+func launch(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -59,7 +69,7 @@ func start(t *testing.T, words ...string) (*exec.Cmd, string) {
 	if err != nil {
 		t.Fatalf("the server printed no URL: %v", err)
 	}
-	return cmd, strings.TrimSpace(url)
+	return strings.TrimSpace(url)
 }
 
 func dial(t *testing.T, url string, options ...client.Option) *client.Client {
@@ -143,5 +153,104 @@ func TestACertificateServesTheJoinOverHTTPS(t *testing.T) {
 	c := dial(t, url, client.HTTPClient(&http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}))
 	if !strings.HasPrefix(url, "https://") || c.Player() == 0 {
 		t.Errorf("joined %s as player %d; want HTTPS and a player", url, c.Player())
+	}
+}
+
+// refusal returns why a join is refused, or the zero Disconnect if it is not.
+func refusal(t *testing.T, url string, options ...client.Option) dunlin.Disconnect {
+	t.Helper()
+	c, err := client.Dial(t.Context(), url, chat, options...)
+	if err == nil {
+		_ = c.Close() // it has joined
+		return dunlin.Disconnect{}
+	}
+	why, ok := errors.AsType[*dunlin.Disconnect](err)
+	if !ok {
+		t.Fatal(err)
+	}
+	return *why
+}
+
+func TestATokenSaysWhoJoinsWhichRoom(t *testing.T) {
+	dir := t.TempDir()
+	private := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	privateDER, err1 := x509.MarshalPKCS8PrivateKey(private)
+	publicDER, err2 := x509.MarshalPKIXPublicKey(private.Public())
+	if err := errors.Join(err1, err2); err != nil {
+		t.Fatal(err)
+	}
+	mint := func(words ...string) client.Option {
+		out, err := command(t, append(words, "--room", "cave", "--name", "Ada", "p1")...).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return client.Token(strings.TrimSpace(string(out)))
+	}
+	secret := rand.Text() + rand.Text()
+	shared := mint("DUNLIN_TOKEN_SECRET="+secret, "token")
+	signed := mint("token", "--private-key", saveFile(t, dir, "private", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: privateDER}))))
+	for _, c := range []struct {
+		flag, text string
+		good, bad  client.Option
+	}{
+		{"--token-secret-file", secret + "\n", shared, signed},
+		{"--token-key", string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: publicDER})), signed, shared},
+	} {
+		_, url := start(t, "serve", "--schema", chatFile(t), "--addr", "127.0.0.1:0", c.flag, saveFile(t, dir, "key", c.text))
+		ada := dial(t, url, c.good, client.Name("Impostor"))
+		var players []dunlin.Player
+		if err := until(t, func() bool { players = slices.Collect(ada.Players()); return players != nil }, ada); err != nil {
+			t.Fatal(err)
+		}
+		if players[0].Name != "Ada" || ada.Room() != "cave" {
+			t.Errorf("with %s, %s joined %s", c.flag, players[0].Name, ada.Room())
+		}
+		for want, options := range map[string][]client.Option{"needs a token": nil, "no key for": {c.bad}, `not "vault"`: {c.good, client.Room("vault")}} {
+			if why := refusal(t, url, options...); why.Reason != dunlin.Denied || !strings.Contains(why.Message, want) {
+				t.Errorf("with %s: got %+v, want %q", c.flag, why, want)
+			}
+		}
+	}
+}
+
+func TestCapacitiesAndTheMinimumVersionRefuseJoins(t *testing.T) {
+	serve := []string{"serve", "--schema", chatFile(t), "--addr", "127.0.0.1:0"}
+	for _, c := range []struct{ flag, room string }{{"--room-capacity", "a"}, {"--max-rooms", "b"}, {"--max-clients", "b"}} {
+		_, url := start(t, append(serve, c.flag, "1")...)
+		dial(t, url, client.Room("a"))
+		if why := refusal(t, url, client.Room(c.room)); why.Reason != dunlin.Full {
+			t.Errorf("past %s: got %+v", c.flag, why)
+		}
+	}
+	if _, url := start(t, append(serve, "--min-version", "2")...); refusal(t, url).Reason != dunlin.Outdated {
+		t.Error("an old client was not refused as such")
+	}
+}
+
+func TestThePageTheOriginsAndThePublicAddressReachTheServer(t *testing.T) {
+	page := filepath.Dir(saveFile(t, t.TempDir(), "index.html", "the page"))
+	_, url := start(t, "DUNLIN_ORIGINS=https://a.test, https://b.test", "serve", "--schema", chatFile(t), "--addr", "127.0.0.1:0",
+		"--page", page, "--public-addr", "127.0.0.1:9", "--grace", "7s")
+	ask := func(method, origin string) string {
+		request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(fmt.Sprintf(`{"version": %d, "game": "chat"}`, join.Version)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		request.Header = http.Header{"Origin": {origin}, "Content-Type": {"application/json"}}
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		body, _ := io.ReadAll(response.Body) // what is missing fails the test
+		return string(body)
+	}
+	for _, c := range []struct{ method, origin, want string }{
+		{"GET", "", "the page"}, {"POST", "https://c.test", "may not join"},
+		{"POST", "https://a.test", `"addr":"127.0.0.1:9"`}, {"POST", "https://b.test", `"grace":7000`},
+	} {
+		if got := ask(c.method, c.origin); !strings.Contains(got, c.want) {
+			t.Errorf("%s from %q: got %.200s, want %s", c.method, c.origin, got, c.want)
+		}
 	}
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"strings"
 	"syscall"
 	"testing"
@@ -23,5 +24,18 @@ func TestASignalStopsTheServerAndItsClientsAreTold(t *testing.T) {
 				t.Errorf("the server ended with %v", err)
 			}
 		})
+	}
+}
+
+func TestAPlayerOutlastsARestartOfAServerWithCheckpoints(t *testing.T) {
+	serve := []string{"serve", "--schema", chatFile(t), "--checkpoints", t.TempDir(), "--grace", "2m", "--addr"}
+	cmd, url := start(t, append(serve, "127.0.0.1:0")...)
+	ada := dial(t, url)
+	if err := cmp.Or(cmd.Process.Signal(syscall.SIGTERM), until(t, ada.Resuming, ada), cmd.Wait()); err != nil {
+		t.Fatal(err)
+	}
+	start(t, append(serve, strings.TrimPrefix(url, "http://"))...)
+	if err := until(t, func() bool { return !ada.Resuming() }, ada); err != nil {
+		t.Error(err)
 	}
 }
