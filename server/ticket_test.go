@@ -123,7 +123,7 @@ func TestForgedAndReplayedDatagramsAreDroppedAndCounted(t *testing.T) {
 	for to, replayed := range r.last {
 		forged := bytes.Clone(replayed)
 		forged[1] += 50 // a sequence number that is still to come
-		for _, packet := range [][]byte{replayed, forged, replayed[:len(replayed)-1], {0xff}, make([]byte, 1400)} {
+		for _, packet := range [][]byte{replayed, forged, replayed[:len(replayed)-1], {0x3f}, make([]byte, 1400)} {
 			_, _ = r.WriteToUDPAddrPort(packet, to)
 		}
 	}

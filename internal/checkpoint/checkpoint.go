@@ -4,10 +4,12 @@ package checkpoint
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/link"
+	"github.com/dunlin-net/dunlin/internal/replicate"
 	"github.com/dunlin-net/dunlin/internal/schema"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
@@ -63,14 +65,19 @@ type Extra struct {
 	Team     int      `json:"team,omitempty"`
 	SeenBy   []uint64 `json:"seenBy,omitempty"` // if it is frozen, a bit for each Session.Viewer
 
-	Held   *Input  `json:"held,omitempty"`
-	Ran    uint64  `json:"ran,omitempty"`
-	Queued []Input `json:"queued,omitempty"`
+	Held   *Row           `json:"held,omitempty"`
+	Ran    uint64         `json:"ran,omitempty"`
+	Queued map[uint64]Row `json:"queued,omitempty"`
 }
 
-// An Input is a row of a pawn's input layout.
-type Input struct {
-	Tick  uint64   `json:"tick,omitempty"`
+// Saw reports whether a session's client had the entity, which is frozen.
+func (e *Extra) Saw(s *Session) bool {
+	i := uint(s.Viewer)
+	return i/64 < uint(len(e.SeenBy)) && e.SeenBy[i/64]&(1<<(i%64)) != 0
+}
+
+// A Row is one that stands alone, such as an input.
+type Row struct {
 	Nums  []int64  `json:"nums"`
 	Texts [][]byte `json:"texts,omitempty"` // since they need not be UTF-8
 }
@@ -92,6 +99,17 @@ type Session struct {
 	Loading bool              `json:"loading,omitempty"`
 	Mail    link.Mail         `json:"mail"`
 	Pool    world.Pool        `json:"pool,omitempty"`
+	Debts   []Debt            `json:"debts,omitempty"`
+}
+
+// A Debt is the state of an entity that events in the mail are about.
+type Debt struct {
+	ID    world.ID        `json:"id"`
+	Type  int             `json:"type"`
+	Fate  replicate.Fate  `json:"fate"`
+	To    schema.Audience `json:"to"`
+	After uint64          `json:"after"`
+	Row   Row             `json:"row"` // in the stepped layout
 }
 
 // What a room may have used since a checkpoint, at the very most.
@@ -108,7 +126,7 @@ const (
 func (r *Room) Leap(now time.Time, newer, protocol int) {
 	for _, p := range r.Players {
 		if p.Session != nil && r.Protocol != protocol { // its client cannot come back
-			p.Session.Mail = link.Mail{}
+			p.Session.Mail, p.Session.Debts = link.Mail{}, nil
 		}
 	}
 	if r.Final && newer == 0 {
@@ -129,17 +147,17 @@ func (r *Room) Leap(now time.Time, newer, protocol int) {
 	}
 }
 
-// NewInput returns a copy of a row.
-func NewInput(tick uint64, row schema.Row) Input {
-	in := Input{Tick: tick, Nums: append([]int64(nil), row.Nums...)}
+// NewRow returns a copy of a row.
+func NewRow(row schema.Row) Row {
+	in := Row{Nums: slices.Clone(row.Nums)}
 	for _, text := range row.Texts {
 		in.Texts = append(in.Texts, []byte(text))
 	}
 	return in
 }
 
-// Row returns the input as a row, if it is one of the layout.
-func (in *Input) Row(l *schema.Layout) (schema.Row, bool) {
+// In returns the row, if it is one of the layout.
+func (in Row) In(l *schema.Layout) (schema.Row, bool) {
 	row := schema.Row{Nums: in.Nums}
 	for _, text := range in.Texts {
 		row.Texts = append(row.Texts, string(text))

@@ -84,7 +84,7 @@ func (g *Guest) due(m *message.Message) bool {
 		return true
 	}
 	e := g.World.Entity(m.Event.Entity)
-	if g.run.synced && m.Frame <= g.run.began && (e == nil || replicaOf(e).stranded) {
+	if g.run.swept && m.Frame <= g.run.began && (e == nil || replicaOf(e).stranded) {
 		return true // its entity went while the room moved
 	}
 	return e != nil && e.Drawn.State != nil && (replicaOf(e).drawn >= m.Frame || replicaOf(e).deed != nil)

@@ -63,6 +63,9 @@ func (g *Guest) absorb(t *replicate.Track) {
 	if r == nil {
 		r = g.adopt(t)
 	}
+	if r == nil && g.run.syncing && t.After != 0 && t.After <= g.inbox.ran {
+		return // it came and went in the last run, which had yet to hear so
+	}
 	if r == nil {
 		table := g.World.Tables[t.Shape.Index]
 		r = &replica{track: t, first: t.Samples[0].Frame}

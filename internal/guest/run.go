@@ -18,8 +18,9 @@ import (
 type run struct {
 	welcomed bool
 	began    uint64 // the frame of the welcome
-	synced   bool   // the sweep is done
-	over     bool   // the server has said that the room moves
+	syncing  bool   // it is not the first, and the sweep is yet to come
+	swept    bool
+	over     bool // the server has said that the room moves
 }
 
 // beginRun sets up all that lasts for one run.
@@ -59,16 +60,27 @@ func (g *Guest) restart(encodedSchema []byte) error {
 	}
 	g.stream = link.NewStream(message.Carry(g.stream.Mail(), old, w))
 	g.beginRun()
+	g.run.syncing = true
 	g.Connect(g.Port)
 	g.eachReplica(func(r *replica) {
 		if r.deed != nil {
-			g.takeDeed(r)
+			g.retakeDeed(r)
 		}
 		if r.pawn != nil {
 			r.pawn.acked = 0
 		}
 	})
 	return nil
+}
+
+// retakeDeed has the new run sent an entity that this client owns.
+func (g *Guest) retakeDeed(r *replica) {
+	old, view := &r.deed.source, ownView(r.Entity)
+	g.takeDeed(r)
+	if row, ok := old.History(view).Newest(); ok && old.Shape == r.Table.Shape {
+		r.deed.source.Record(view, g.coming()-1, row) // with the fields that this build lacks
+	}
+	g.Changed(r.Entity)
 }
 
 func (g *Guest) eachReplica(f func(*replica)) {
@@ -123,7 +135,7 @@ func (g *Guest) rebind(next *world.World) {
 // sweep removes what the new run has not sent, once the events about it have run.
 func (g *Guest) sweep() {
 	g.receiver.Touched(g.absorb)
-	g.run.synced = true
+	g.run.syncing, g.run.swept = false, true
 	g.eachReplica(func(r *replica) {
 		if r.stranded && r.launch == nil {
 			g.withdraw(r)

@@ -12,6 +12,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/command"
 	"github.com/dunlin-net/dunlin/internal/link"
 	"github.com/dunlin-net/dunlin/internal/message"
+	"github.com/dunlin-net/dunlin/internal/replicate"
 	"github.com/dunlin-net/dunlin/internal/schema"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
@@ -39,6 +40,11 @@ func (h *Host) restore() error {
 	}
 	for i := range r.Extras {
 		h.restoreExtra(&r.Extras[i], old)
+	}
+	for i, p := range h.players {
+		for j := 0; p.Session != nil && j < len(r.Players[i].Session.Debts); j++ {
+			p.Session.restoreDebt(r.Players[i].Session.Debts[j], old)
+		}
 	}
 	h.restoreSettings()
 	w.Release()
@@ -151,6 +157,28 @@ func (h *Host) restoreSession(p *Player, saved *checkpoint.Session, old *world.W
 	s.topUp()
 }
 
+// restoreDebt sees that events in the mail find their entity, though it be gone.
+func (s *Session) restoreDebt(d checkpoint.Debt, old *world.World) {
+	h, v := s.host, &s.player.Viewer
+	if d.Type < 0 || d.Type >= len(old.Schema.Entities) || old.Tables[d.Type].Declared == nil || d.To > schema.Owner || d.Fate > 3 {
+		return
+	}
+	from := old.Tables[d.Type]
+	row, ok := d.Row.In(from.Shape.Stepped)
+	if !ok {
+		return
+	}
+	t := h.World.Table(from.Declared.Go)
+	row = t.CarryRow(from, row, false)
+	if e := h.World.Entity(d.ID); d.Fate == replicate.Present && e != nil && e.Table == t && e.Fate == replicate.Present {
+		if entry := h.Interest.Show(v, Subject(e)); entry != nil {
+			entry.Pin(h.coming(), row, d.After)
+		}
+	} else if d.Fate != replicate.Present {
+		v.Sender.Owe(replicate.Debt{ID: uint64(d.ID), Shape: t.Shape, Fate: d.Fate, To: d.To, Row: row, After: d.After}, h.coming())
+	}
+}
+
 func (h *Host) restoreExtra(extra *checkpoint.Extra, old *world.World) {
 	w := h.World
 	e := w.Entity(extra.ID)
@@ -160,23 +188,23 @@ func (h *Host) restoreExtra(extra *checkpoint.Extra, old *world.World) {
 	x, from := entityOf(e), old.Table(e.Table.Declared.Go)
 	x.Groups, x.Team = extra.Groups, extra.Team
 	for i := 0; extra.SeenBy != nil && !extra.Detached && i < len(h.players); i++ {
-		if saved := h.from.Players[i].Session; saved != nil {
-			h.Interest.Reshow(&h.players[i].Viewer, saved.Viewer, &x.Subject, extra.SeenBy)
+		if saved := h.from.Players[i].Session; saved != nil && extra.Saw(saved) {
+			h.Interest.Show(&h.players[i].Viewer, &x.Subject)
 		}
 	}
 	if !from.Moves() {
 		return
 	}
 	if extra.Held != nil && e.Input != nil {
-		if row, ok := extra.Held.Row(from.InputLayout); ok {
+		if row, ok := extra.Held.In(from.InputLayout); ok {
 			e.Input.Set(e.Table.CarryInput(from, row))
 		}
 	}
 	if lag := uint64(w.Tick) - extra.Ran; e.Queue != nil && extra.Ran != 0 && float64(lag) <= command.Horizon*float64(w.Schema.TickRate) {
 		w.Resume(e, world.Tick(extra.Ran))
-		for _, input := range extra.Queued {
-			if row, ok := input.Row(from.InputLayout); ok {
-				e.Queue.Add(input.Tick, e.Table.CarryInput(from, row))
+		for tick, input := range extra.Queued {
+			if row, ok := input.In(from.InputLayout); ok {
+				e.Queue.Add(tick, e.Table.CarryInput(from, row))
 			}
 		}
 	}

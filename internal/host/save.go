@@ -87,6 +87,11 @@ func (p *Player) save() checkpoint.Player {
 			Key: s.Key, Account: s.Account, Claims: s.Claims, Viewer: v.Index(), Loading: v.Loading,
 			Mail: s.stream.Mail(), Pool: slices.Clone(s.estate.pool),
 		}
+		for d := range v.Sender.Debts() {
+			saved.Session.Debts = append(saved.Session.Debts, checkpoint.Debt{
+				ID: world.ID(d.ID), Type: d.Shape.Index, Fate: d.Fate, To: d.To, After: d.After, Row: checkpoint.NewRow(d.Row),
+			})
+		}
 		if mail := &saved.Session.Mail; s.early.Snapshot != nil {
 			mail.In = slices.Insert(mail.In, 0, link.Letter{Number: s.early.Nth, Data: s.early.Bytes(p.host.World.Schema)})
 		}
@@ -101,13 +106,13 @@ func saveExtra(x *entity) (extra checkpoint.Extra, needed bool) {
 		extra.SeenBy = x.SeenBy()
 	}
 	if e.Input != nil {
-		extra.Held = new(checkpoint.NewInput(0, e.Input.Now()))
+		extra.Held = new(checkpoint.NewRow(e.Input.Now()))
 	}
 	if q := e.Queue; q != nil {
-		extra.Ran = q.Ran
+		extra.Ran, extra.Queued = q.Ran, map[uint64]checkpoint.Row{}
 		for tick := q.Ran + 1; tick <= q.Newest; tick++ {
 			if input, ok := q.Inputs.At(tick); ok {
-				extra.Queued = append(extra.Queued, checkpoint.NewInput(tick, input))
+				extra.Queued[tick] = checkpoint.NewRow(input)
 			}
 		}
 	}

@@ -1,6 +1,10 @@
 package interest
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/replicate"
+)
 
 // Range returns the limit on sight, or 0.
 func (m *Map) Range() float64 { return m.reach }
@@ -11,10 +15,14 @@ func (v *Viewer) Index() int { return v.index }
 // SeenBy returns a bit for each viewer that has the subject.
 func (s *Subject) SeenBy() []uint64 { return slices.Clone(s.seenBy) }
 
-// Reshow gives a viewer a subject that it had before its room was restored, if the
-// bit of its earlier index is set. Some are never shown anew, but may be kept.
-func (m *Map) Reshow(v *Viewer, index int, s *Subject, seenBy []uint64) {
-	if i := uint(index); i/64 < uint(len(seenBy)) && seenBy[i/64]&(1<<(i%64)) != 0 && !v.Has(s) {
+// Show gives a viewer a subject that it had before its room was restored, since
+// some may be kept that are never shown anew. It returns nil if there is no slot.
+func (m *Map) Show(v *Viewer, s *Subject) *replicate.Entry {
+	if !v.Has(s) {
 		v.add(s, m.view(v, s), m.Frame)
 	}
+	if !v.Has(s) {
+		return nil
+	}
+	return v.watch(s).entry
 }

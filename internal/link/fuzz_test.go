@@ -14,19 +14,19 @@ func FuzzStream(f *testing.F) {
 	for _, size := range []int{1, 127, 128, 300} {
 		_ = sender.Write(bytes.Repeat([]byte{byte(size)}, size)) // it has room
 	}
-	f.Add(sender.Unsent, uint8(7), []byte{2, 0, 2, 255, 1})
+	f.Add(sender.unsent, uint8(7), []byte{2, 0, 2, 255, 1})
 	f.Add(binary.AppendUvarint([]byte{1, 1}, MaxMessage+1), uint8(0), []byte{3})
 	f.Fuzz(func(t *testing.T, data []byte, size uint8, order []byte) {
 		read := func(s *Stream, messages [][]byte) ([][]byte, bool) {
 			for {
 				message, err := s.Read()
-				if message == nil {
+				if message.Data == nil {
 					return messages, err != nil
 				}
-				messages = append(messages, message)
+				messages = append(messages, message.Data)
 			}
 		}
-		want, wantFailed := read(&Stream{Unread: data}, nil)
+		want, wantFailed := read(&Stream{unread: data}, nil)
 
 		var s Stream
 		var got [][]byte
@@ -44,8 +44,8 @@ func FuzzStream(f *testing.F) {
 		for i := range segments {
 			deliver(i)
 		}
-		if failed != wantFailed || !slices.EqualFunc(got, want, bytes.Equal) || !failed && len(s.Early) > 0 {
-			t.Errorf("it read %d messages and kept %d segments; want %d and none", len(got), len(s.Early), len(want))
+		if failed != wantFailed || !slices.EqualFunc(got, want, bytes.Equal) || !failed && len(s.early) > 0 {
+			t.Errorf("it read %d messages and kept %d segments; want %d and none", len(got), len(s.early), len(want))
 		}
 	})
 }

@@ -3,7 +3,6 @@ package message
 import (
 	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/link"
-	"github.com/dunlin-net/dunlin/internal/schema"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
 
@@ -36,12 +35,9 @@ func (m *Message) carry(w *world.World) bool {
 		ev.Table = w.EventTable(ev.Table.Declared.Go)
 		return ev.Table.Index >= 0 && w.Fill(ev, p) == nil
 	case snap != nil && snap.Table.Declared != nil:
-		p, meta := snap.Table.Binding.New(), world.MetaOf(snap.Row)
-		_ = snap.Table.Binding.Store(p, snap.Row, schema.Owner, snap.Exact) // likewise
-		snap.Table = w.Table(snap.Table.Declared.Go)
-		snap.Row = snap.layout().NewRow()
-		snap.Table.Binding.Load(snap.Row, p, snap.Exact)
-		meta.Put(snap.Row)
+		from := snap.Table
+		snap.Table = w.Table(from.Declared.Go)
+		snap.Row = snap.Table.CarryRow(from, snap.Row, snap.Exact)
 		return snap.Table.Index >= 0 && snap.Table.Ownable()
 	default:
 		return ev == nil && snap == nil && m.Kind != Welcome && m.Kind != State && m.Kind != Synced

@@ -70,6 +70,9 @@ func (w *World) newID() (ID, error) {
 	if id == 0 {
 		return 0, ErrNoID
 	}
+	if w.entities[id] != nil {
+		return 0, fmt.Errorf("the server gave out ID %d twice", id)
+	}
 	w.Pool.Use()
 	return id, nil
 }

@@ -129,3 +129,12 @@ func (t *Table) CarryInput(from *Table, input schema.Row) schema.Row {
 	copy(row.Nums[len(row.Nums)-command.Counters:], input.Nums[len(input.Nums)-command.Counters:])
 	return row
 }
+
+// CarryRow returns an entity's row in another schema's table, as this table has it.
+func (t *Table) CarryRow(from *Table, old schema.Row, exact bool) schema.Row {
+	row, p, meta := t.Shape.Exact.NewRow(), t.Binding.New(), MetaOf(old)
+	_ = from.Binding.Store(p, old, schema.Owner, exact) // a token that refuses its bytes is zero
+	t.Binding.Load(row, p, exact)
+	meta.Put(row)
+	return row
+}

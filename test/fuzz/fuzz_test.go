@@ -10,7 +10,6 @@ import (
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/guest"
-	"github.com/dunlin-net/dunlin/internal/link"
 	"github.com/dunlin-net/dunlin/internal/message"
 	"github.com/dunlin-net/dunlin/internal/transport"
 	"github.com/dunlin-net/dunlin/internal/world"
@@ -97,15 +96,15 @@ func record(tb testing.TB, d direction) (r recording) {
 		r.packets = append(r.packets, slices.Clone(packet))
 		return packet
 	}
-	var copied link.Stream
-	var next uint64
+	var copied uint64
 	m.play(func(tick int) {
-		// The first segments wait long enough for their acknowledgement to be seen.
-		for s := m.stream(d); s != nil && next >= s.First && next-s.First < uint64(len(s.Segments)); next++ {
-			copied.Unread = append(copied.Unread, s.Segments[next-s.First].Data...)
-		}
-		for data, _ := copied.Read(); data != nil; data, _ = copied.Read() {
-			r.messages = append(r.messages, timed{max(tick-1, 0), data})
+		// Messages wait long enough for their acknowledgement to be seen.
+		if s := m.stream(d); s != nil {
+			for _, letter := range s.Mail().Out {
+				if letter.Number > copied {
+					r.messages, copied = append(r.messages, timed{max(tick-1, 0), letter.Data}), letter.Number
+				}
+			}
 		}
 	})
 	return r

@@ -16,14 +16,16 @@ import (
 	"github.com/dunlin-net/dunlin/simtest"
 )
 
-var seeds = flag.Uint64("seeds", 24, "how many random games to play")
+var (
+	seeds = flag.Uint64("seeds", 24, "how many random games to play")
+	first = flag.Uint64("first", 0, "the seed of the first")
+)
 
 func TestEveryoneAgreesOnceTheNetworkHeals(t *testing.T) {
-	for seed := range *seeds {
+	for seed := *first; seed < *first+*seeds; seed++ {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			p := newPlay(t, seed)
-			p.room.OnJoin(placeNewcomer)
 			p.join()
 			p.join()
 			for p.sim.Now() < 12*time.Second {
@@ -37,6 +39,7 @@ func TestEveryoneAgreesOnceTheNetworkHeals(t *testing.T) {
 				w.agrees()
 			}
 			p.costsNothing()
+			p.predicts()
 		})
 	}
 }
@@ -45,6 +48,7 @@ func (p *play) step() {
 	p.noteOwners()
 	p.sim.Step()
 	p.noteOwners()
+	p.watchers = slices.DeleteFunc(p.watchers, (*watcher).forgotten)
 	for _, w := range p.watchers {
 		if w.look(); p.IntN(30) == 0 {
 			w.finishLoading()
@@ -55,6 +59,7 @@ func (p *play) step() {
 // heal ends all faults and changes, and gives the slowest budget time to drain.
 func (p *play) heal() {
 	clear(p.speeds)
+	p.shed(0)
 	for _, w := range p.watchers {
 		clear(w.speeds)
 		p.sim.SetLink(w.Client, simtest.Link{RTT: 50 * time.Millisecond, Reliable: w.reliable})
@@ -166,7 +171,7 @@ func (w *watcher) agrees() {
 	switch g := guest.Of((*world.Handle[world.World])(w.World).Inner()); {
 	case len(w.owed) > 0:
 		w.failf("notes never came: %v", w.owed)
-	case p.heardBy[w.Player()] != w.notes:
+	case p.heardBy[w.Player()] != w.notes && !p.crashed:
 		w.failf("the room heard %d of its %d notes", p.heardBy[w.Player()], w.notes)
 	case !slices.Equal(slices.Collect(w.Players()), slices.Collect(room.Players())) || w.Scene() != room.Scene():
 		w.failf("it has the wrong players or scene")

@@ -30,6 +30,10 @@ type play struct {
 	notes   int
 	keys    int
 	heardBy map[dunlin.PlayerID]int // the newest note that the room has had from each
+
+	saved   *memory
+	crashes bool // in this game
+	crashed bool
 }
 
 func newPlay(t *testing.T, seed uint64) *play {
@@ -37,6 +41,7 @@ func newPlay(t *testing.T, seed uint64) *play {
 		T: t, Rand: rand.New(rand.NewPCG(seed, 0)), speeds: map[dunlin.ID]geom.Vec3{}, groups: map[dunlin.ID][]string{},
 		teams: map[dunlin.ID]int{}, banned: map[dunlin.ID]bool{}, heardBy: map[dunlin.PlayerID]int{},
 	}
+	p.crashes = seed%4 == 3
 	rates := pick(p, [][2]int{{60, 30}, {60, 30}, {60, 60}, {30, 30}, {60, 20}})
 	p.sim = simtest.New(t, game, p.rules, simtest.Seed(seed), simtest.Rates(rates[0], rates[1]),
 		simtest.Budget(pick(p, []int{0, 0, 16_000})), simtest.StartAt(pick(p, []dunlin.Tick{0, 1<<17 - 300, 1<<32 - 300})))
@@ -51,7 +56,9 @@ func pick[T any](p *play, from []T) (item T) {
 }
 
 func (p *play) rules(room *server.Room) {
-	p.room = room
+	p.room, p.ids = room, nil
+	room.OnJoin(placeNewcomer)
+	room.OnWarning(func(err error) { p.Fatalf("the room was warned: %v", err) })
 	eachType(room, func(id dunlin.ID, _ Core) { p.ids = append(p.ids, id) }, func(id dunlin.ID, _ Core) {
 		p.ids = slices.DeleteFunc(p.ids, func(other dunlin.ID) bool { return other == id })
 	})
@@ -69,7 +76,7 @@ func (p *play) rules(room *server.Room) {
 		}
 	})
 	dunlin.On(room, func(from dunlin.Origin, n Note) {
-		if from.Player != 0 && n.Number != p.heardBy[from.Player]+1 {
+		if from.Player != 0 && !p.follows(n.Number, p.heardBy[from.Player]) {
 			p.Fatalf("the room heard note %d from player %d after %d", n.Number, from.Player, p.heardBy[from.Player])
 		}
 		p.heardBy[from.Player] = n.Number
@@ -169,7 +176,7 @@ func (p *play) act() {
 		p.spawn()
 		return
 	}
-	switch room := p.room; p.IntN(44) {
+	switch room := p.room; p.IntN(45) {
 	case 0, 1, 2, 3:
 		p.spawn()
 	case 4, 5, 6:
@@ -218,6 +225,8 @@ func (p *play) act() {
 		_ = dunlin.Call(w, id, dunlin.ToAll, Blip{})
 	case 34, 35, 36, 37, 38, 39, 40, 41, 42, 43:
 		p.actAsOwner(w)
+	case 44:
+		p.disrupt(w)
 	case 25:
 		p.rarely(w)
 	default:

@@ -14,6 +14,7 @@ type watcher struct {
 	*client.Client
 	play     *play
 	reliable bool
+	doomed   bool // the room has crashed, and may never have had it
 
 	groups []string
 	team   int
@@ -105,7 +106,8 @@ func (w *watcher) destroyed(id dunlin.ID, c Core) {
 
 func (w *watcher) noted(from dunlin.Origin, n Note) {
 	last := w.heard[from.Player]
-	if n.Number <= last || from.Player != 0 && last != 0 && n.Number != last+1 {
+	// A crash may undo the room's passing on of a note, which then comes again.
+	if from.Player == 0 && n.Number <= last || from.Player != 0 && last != 0 && n.Number != last+1 && !w.play.crashed {
 		w.failf("note %d from player %d came after %d", n.Number, from.Player, last)
 	}
 	if w.heard[from.Player] = n.Number; from.Player == 0 {
@@ -119,7 +121,7 @@ func (w *watcher) noted(from dunlin.Origin, n Note) {
 // needs checks that an event's handler sees its entity at least as new as it was.
 func (w *watcher) needs(id dunlin.ID, version int) {
 	c, ok := dunlin.Get[Core](w, id)
-	if _, spawned := w.shown[id]; !ok || !spawned || c.Version < version {
+	if _, spawned := w.shown[id]; (!ok || !spawned || c.Version < version) && !w.play.crashed {
 		w.failf("an event about version %d of entity %d found it spawned %v, there %v, at version %d", version, id, spawned, ok, c.Version)
 	}
 }
@@ -134,7 +136,7 @@ func (w *watcher) look() {
 		if _, placed := dunlin.WorldPose(w, id); !ok || !placed {
 			w.failf("entity %d is spawned, but there %v and placed %v", id, ok, placed)
 		}
-		if w.whole(id, c); c.Version < before.Version && !w.owned[id] {
+		if w.whole(id, c); c.Version < before.Version && !w.owned[id] && !w.play.crashed {
 			w.failf("entity %d went back from version %d to %d", id, before.Version, c.Version)
 		}
 		w.shown[id] = c
