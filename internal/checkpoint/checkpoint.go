@@ -108,6 +108,7 @@ type Debt struct {
 	Type  int             `json:"type"`
 	Fate  replicate.Fate  `json:"fate"`
 	To    schema.Audience `json:"to"`
+	Frame uint64          `json:"frame"`
 	After uint64          `json:"after"`
 	Row   Row             `json:"row"` // in the stepped layout
 }

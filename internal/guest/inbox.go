@@ -124,14 +124,15 @@ func (g *Guest) runMessage(m queued) {
 	case message.Refusal, message.Withdrawal:
 		g.refused(m.Message)
 	case message.Restored:
-		g.inbox.reported, g.inbox.foreseen = 0, nil
+		g.inbox.reported = 0
 		for _, hook := range g.RestoreHooks {
 			hook()
 		}
 	case message.Scene:
 		if m.Number != w.Scene.Number || m.Text != w.Scene.Name { // a restored room says it again
-			w.BeginScene(m.Text, m.Number)
-			w.LoadScene()
+			if w.BeginScene(m.Text, m.Number); m.Number != 0 { // or has gone back to having none
+				w.LoadScene()
+			}
 		}
 	case message.Place:
 		if err := w.Place(m.Text, world.ID(m.Number)); err != nil {

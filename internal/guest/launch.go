@@ -70,6 +70,11 @@ func (g *Guest) adopt(t *replicate.Track) *replica {
 	} else if len(r.track.Samples) > 0 && !r.stranded {
 		return nil
 	}
+	if r.stranded && len(r.track.Samples) > 0 && t.Fate != replicate.Present && t.Newest().Frame <= r.track.Newest().Frame {
+		// An earlier run owed this last word, not knowing that a newer one had come.
+		r.track.Fate, r.track.GoneAt, r.track.After = t.Fate, t.GoneAt, max(t.After, r.track.After)
+		return r
+	}
 	r.stranded = false
 	r.track, r.first, r.newest, r.drawn = t, t.Samples[0].Frame, 0, 0
 	return r

@@ -113,6 +113,8 @@ func (g *Guest) readStream(at time.Duration) error {
 		case m.Kind == message.Welcome:
 			g.World.Self, g.clock.frame, g.clock.frameAt = world.PlayerID(m.Number), m.Frame, at
 			g.run.welcomed, g.run.began = true, m.Frame
+			// The new run cannot tell which entities the last one's events are about.
+			g.eachReplica(func(r *replica) { r.after = g.inbox.added })
 		case m.Kind == message.Synced:
 			g.sweep()
 		case m.Kind == message.Restored:

@@ -63,7 +63,7 @@ func (g *Guest) absorb(t *replicate.Track) {
 	if r == nil {
 		r = g.adopt(t)
 	}
-	if r == nil && g.run.syncing && t.After != 0 && t.After <= g.inbox.ran {
+	if r == nil && g.run.syncing && t.Fate != replicate.Present && t.After <= g.inbox.ran {
 		return // it came and went in the last run, which had yet to hear so
 	}
 	if r == nil {

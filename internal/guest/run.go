@@ -93,7 +93,20 @@ func (g *Guest) eachReplica(f func(*replica)) {
 
 func (g *Guest) strand() {
 	for _, r := range g.stage.active {
-		r.active = r.active && r.known // a later stay of the same entity
+		if r.known || !r.active {
+			continue
+		}
+		// Events may wait for another stay of the same entity, so the two become one.
+		if r.active = false; g.World.Entity(r.ID) == nil {
+			r.active = true
+			g.learn(r)
+		} else if first := replicaOf(g.World.Entity(r.ID)); first.Table == r.Table {
+			first.after = max(first.after, first.track.After, r.track.After)
+			if r.first > first.first {
+				first.track, first.first, first.open = r.track, r.first, false
+				g.learn(first)
+			}
+		}
 	}
 	g.eachReplica(func(r *replica) { r.stranded = len(r.track.Samples) > 0 })
 }

@@ -150,9 +150,7 @@ func (h *Host) restoreSession(p *Player, saved *checkpoint.Session, old *world.W
 	p.Session, p.Viewer.Loading = s, saved.Loading
 	if h.connect(p); h.from.Lost > 0 {
 		s.write(message.Message{Kind: message.Restored})
-		if h.World.Scene.Number != 0 {
-			s.describeScene()
-		}
+		s.describeScene()
 	}
 	s.topUp()
 }
@@ -164,18 +162,14 @@ func (s *Session) restoreDebt(d checkpoint.Debt, old *world.World) {
 		return
 	}
 	from := old.Tables[d.Type]
-	row, ok := d.Row.In(from.Shape.Stepped)
-	if !ok {
-		return
-	}
 	t := h.World.Table(from.Declared.Go)
-	row = t.CarryRow(from, row, false)
-	if e := h.World.Entity(d.ID); d.Fate == replicate.Present && e != nil && e.Table == t && e.Fate == replicate.Present {
-		if entry := h.Interest.Show(v, Subject(e)); entry != nil {
-			entry.Pin(h.coming(), row, d.After)
+	if d.Fate == replicate.Present {
+		if e := h.World.Entity(d.ID); e != nil && e.Fate == replicate.Present && h.Interest.Show(v, Subject(e)) != nil {
+			h.pin(s, e, nil, d.After)
 		}
-	} else if d.Fate != replicate.Present {
-		v.Sender.Owe(replicate.Debt{ID: uint64(d.ID), Shape: t.Shape, Fate: d.Fate, To: d.To, Row: row, After: d.After}, h.coming())
+	} else if row, ok := d.Row.In(from.Shape.Stepped); ok {
+		row = t.CarryRow(from, row, false)
+		v.Sender.Owe(replicate.Debt{ID: uint64(d.ID), Shape: t.Shape, Fate: d.Fate, To: d.To, Row: row, Frame: d.Frame, After: d.After}, h.coming())
 	}
 }
 

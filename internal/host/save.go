@@ -89,7 +89,7 @@ func (p *Player) save() checkpoint.Player {
 		}
 		for d := range v.Sender.Debts() {
 			saved.Session.Debts = append(saved.Session.Debts, checkpoint.Debt{
-				ID: world.ID(d.ID), Type: d.Shape.Index, Fate: d.Fate, To: d.To, After: d.After, Row: checkpoint.NewRow(d.Row),
+				ID: world.ID(d.ID), Type: d.Shape.Index, Fate: d.Fate, To: d.To, Frame: d.Frame, After: d.After, Row: checkpoint.NewRow(d.Row),
 			})
 		}
 		if mail := &saved.Session.Mail; s.early.Snapshot != nil {

@@ -14,6 +14,7 @@ type Debt struct {
 	Fate  Fate
 	To    schema.Audience
 	Row   schema.Row // which never changes
+	Frame uint64     // of the row
 	After uint64
 }
 
@@ -21,7 +22,7 @@ type Debt struct {
 func (s *Sender) Debts() iter.Seq[Debt] {
 	return func(yield func(Debt) bool) {
 		for slot := range s.slots {
-			if e := s.entry(slot); e.pinned() && e.pin.after != 0 && !yield(Debt{e.Source.ID, e.Source.Shape, e.fate, e.pin.to, e.pin.row, e.pin.after}) {
+			if e := s.entry(slot); e.pinned() && !yield(Debt{e.Source.ID, e.Source.Shape, e.fate, e.pin.to, e.pin.row, e.pin.frame, e.pin.after}) {
 				return
 			}
 		}
@@ -34,7 +35,7 @@ func (s *Sender) Owe(d Debt, frame uint64) {
 	source := &Source{ID: d.ID, Shape: d.Shape}
 	source.Record(View{}, frame, d.Row)
 	if e := s.Show(source, View{To: d.To}, frame); e != nil {
-		e.Pin(frame, d.Row, d.After)
+		e.Pin(min(max(d.Frame, 1), frame), d.Row, d.After)
 		e.Remove(d.Fate, frame)
 	}
 }
@@ -42,7 +43,7 @@ func (s *Sender) Owe(d Debt, frame uint64) {
 // CaughtUp reports whether the receiver has each entity that was due by a frame.
 func (s *Sender) CaughtUp(frame uint64) bool {
 	for slot := range s.slots {
-		if e := s.entry(slot); e.Source != nil && e.shown <= frame && !e.muted && e.acked[0] == 0 {
+		if e := s.entry(slot); e.Source != nil && e.shown <= frame && (!e.muted || e.pinned()) && e.acked[0] == 0 {
 			return false
 		}
 	}

@@ -173,8 +173,10 @@ func (w *watcher) agrees() {
 		w.failf("notes never came: %v", w.owed)
 	case p.heardBy[w.Player()] != w.notes && !p.crashed:
 		w.failf("the room heard %d of its %d notes", p.heardBy[w.Player()], w.notes)
-	case !slices.Equal(slices.Collect(w.Players()), slices.Collect(room.Players())) || w.Scene() != room.Scene():
-		w.failf("it has the wrong players or scene")
+	case !slices.Equal(slices.Collect(w.Players()), slices.Collect(room.Players())):
+		w.failf("it has the players %v, not %v", slices.Collect(w.Players()), slices.Collect(room.Players()))
+	case w.Scene() != room.Scene():
+		w.failf("it has the scene %q, not %q", w.Scene(), room.Scene())
 	case g.Stats.Malformed != nil:
 		w.failf("it could not read a packet: %v", g.Stats.Malformed)
 	}
@@ -193,8 +195,11 @@ func near(a, b Core) bool {
 func (p *play) costsNothing() {
 	w := p.watchers[0]
 	for _, id := range p.ids {
-		if w.owns(id) {
-			_ = w.RevokeControl(id) // or it is sent another player's inputs
+		// Between two clients, inputs and their confirmations flow even at rest.
+		for _, owner := range p.watchers {
+			if owner.owns(id) && (owner == w || w.controls(id)) {
+				_ = owner.RevokeControl(id)
+			}
 		}
 	}
 	p.sim.Run(time.Second)

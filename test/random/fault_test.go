@@ -66,7 +66,7 @@ type memory struct {
 func (p *play) remember() {
 	p.saved = &memory{maps.Clone(p.groups), maps.Clone(p.teams), p.reach, maps.Clone(p.heardBy), p.notes, map[*watcher]watcher{}}
 	for _, w := range p.watchers {
-		if w.Player() != 0 {
+		if p.room.Player(w.Player()) != nil {
 			p.saved.watchers[w] = *w
 		}
 	}
