@@ -5,6 +5,7 @@ import (
 
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/schema"
 )
 
 // A builtinType is one that a file need not declare.
@@ -15,12 +16,12 @@ type builtinType struct {
 
 var builtins = []builtinType{
 	{"bool", reflect.TypeFor[bool]()},
-	{"int", reflect.TypeFor[int64]()}, // as it is sent, on every platform
+	{"int", reflect.TypeFor[schema.WideInt]()},
 	{"int8", reflect.TypeFor[int8]()},
 	{"int16", reflect.TypeFor[int16]()},
 	{"int32", reflect.TypeFor[int32]()},
 	{"int64", reflect.TypeFor[int64]()},
-	{"uint", reflect.TypeFor[uint64]()},
+	{"uint", reflect.TypeFor[schema.WideUint]()},
 	{"uint8", reflect.TypeFor[uint8]()},
 	{"uint16", reflect.TypeFor[uint16]()},
 	{"uint32", reflect.TypeFor[uint32]()},
@@ -30,7 +31,7 @@ var builtins = []builtinType{
 	{"float32", reflect.TypeFor[float32]()},
 	{"string", reflect.TypeFor[string]()},
 	{"bytes", reflect.TypeFor[[]byte]()},
-	{"token", reflect.TypeFor[opaque]()},
+	{"token", reflect.TypeFor[schema.Opaque]()},
 	{"trigger", reflect.TypeFor[dunlin.Trigger]()},
 	{"vec2", reflect.TypeFor[geom.Vec2]()},
 	{"vec3", reflect.TypeFor[geom.Vec3]()},
@@ -53,15 +54,5 @@ func builtin(name string) reflect.Type {
 			return b.goType
 		}
 	}
-	return nil
-}
-
-// An opaque stands for any token. It keeps the bytes, to be passed on.
-type opaque struct{ data string }
-
-func (o opaque) MarshalBinary() ([]byte, error) { return []byte(o.data), nil }
-
-func (o *opaque) UnmarshalBinary(data []byte) error {
-	o.data = string(data)
 	return nil
 }

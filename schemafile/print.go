@@ -88,7 +88,7 @@ func leafTags(f *schema.Field, item string) (tags []string) {
 }
 
 func (p *printer) leafName(f *schema.Field, t reflect.Type) string {
-	if f.Kind == schema.Token && t != reflect.TypeFor[opaque]() {
+	if f.Kind == schema.Token && t != reflect.TypeFor[schema.Opaque]() {
 		p.leftBehind = append(p.leftBehind, fmt.Sprintf("the encoding of %s, a %v", f.Path, t))
 	}
 	for _, b := range builtins {
