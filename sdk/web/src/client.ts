@@ -1,0 +1,203 @@
+import { Callbacks, type Unsubscribe } from "./callbacks.js";
+import { Catalog } from "./catalog.js";
+import { type Transport, transports } from "./connection.js";
+import { Core, onGone } from "./core.js";
+import { type Disconnect, DunlinError } from "./errors.js";
+import type { EntityType, Game } from "./game.js";
+import { checkPrivate, fromBase64, type JoinRequest, parseURL } from "./join.js";
+import { type CoreSource, load } from "./load.js";
+import { Reader, versions } from "./reader.js";
+import { Session } from "./session.js";
+import { type ViewPool, Views } from "./views.js";
+
+/** Delay and loss to add to the real network, for trying a game out. What is left out is 0. */
+export interface Network {
+  /** Milliseconds added to the round trip, up to 2000. */
+  rtt?: number;
+  /** The most milliseconds by which a packet is early or late, up to 1000. */
+  jitter?: number;
+  /** The share of packets lost each way: 5% is 0.05. */
+  loss?: number;
+}
+
+declare global {
+  /** The default of the option simulate. dunlin dev sets it. */
+  var dunlinNetwork: Network | undefined;
+}
+
+/** How a client joins. */
+export interface Options {
+  /** The player's name, of up to 64 characters. */
+  name?: string | undefined;
+  /** The room to join, which the server makes if it has none. */
+  room?: string | undefined;
+  /** In place of a room: any that has space, and these properties. */
+  anyRoom?: Record<string, string> | undefined;
+  /** For the server's admission hook. */
+  token?: string | undefined;
+  /** The only transport to use. By default it is WebTransport, or else WebSocket. */
+  transport?: Transport | undefined;
+  simulate?: Network | undefined;
+  /** Allows a plain http URL on another machine. Whoever can read that exchange can take the session. */
+  insecure?: boolean | undefined;
+  /** The core, if it is not where game.ts expects it. */
+  wasm?: CoreSource | undefined;
+  /** Gives up the join. Afterwards it has no effect. */
+  signal?: AbortSignal | undefined;
+}
+
+/** How a session is going. Counts are totals since it joined. */
+export interface Stats {
+  /** Milliseconds, smoothed. */
+  rtt: number;
+  /** How many milliseconds after their news arrives proxies are drawn. */
+  drawDelay: number;
+  /** The share of recent packets from the server that were lost. */
+  loss: number;
+  corrections: number;
+  /** Entities in sight that have yet to arrive, for a progress bar. */
+  pending: number;
+  /** Of payload. */
+  bytesReceived: number;
+  bytesSent: number;
+  /** Malformed, repeated or too late. */
+  droppedPackets: number;
+}
+
+const joinTimeout = 30_000;
+
+/**
+ * Joins the game at a URL, and resolves once the player has joined. It rejects with a Disconnect
+ * if the server refuses, or after 30 seconds. Callbacks first run in update, so those that are
+ * set up next miss nothing.
+ */
+export async function connect(url: string | URL, game: Game, options: Options = {}): Promise<Client> {
+  if (typeof (game as Partial<Game> | undefined)?.declared !== "string") {
+    throw new DunlinError("invalid", "connect needs the game that a generated game.ts exports");
+  }
+  const { name, room, anyRoom, token, insecure = false } = options;
+  const route = { url: parseURL(url), transports: transports(options.transport), insecure };
+  if (!insecure) checkPrivate(route.url);
+  const core = await Core.start(await load(options.wasm ?? game.core));
+  const build = core.ask("declare", core.args().bytes(fromBase64(game.declared), "game"));
+  const request: JoinRequest = { version: build.int(), gameVersion: build.int(), game: game.name, name, room, token };
+  if (anyRoom) Object.assign(request, { any: true, match: anyRoom });
+
+  const session = new Session(core, { ...route, request });
+  const client = new Client(core, new Catalog(game), session);
+  client.setNetwork(options.simulate ?? globalThis.dunlinNetwork ?? {});
+  const timeout = AbortSignal.timeout(joinTimeout);
+  try {
+    await session.join(options.signal ? AbortSignal.any([options.signal, timeout]) : timeout);
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    throw error;
+  }
+  return client;
+}
+
+/** A player in a room. As a Reader, it gives what to draw now. */
+export class Client extends Callbacks {
+  /** Reads the newest state known, never a smoothed one, as a Step does in Go. */
+  readonly newest: Reader;
+  /** Is newest, but has a predicted pawn as its owner last sent it. */
+  readonly confirmed: Pick<Reader, "get" | "all">;
+  readonly #session: Session;
+  #network = { rtt: 0, jitter: 0, loss: 0 };
+
+  /** @internal */
+  constructor(core: Core, catalog: Catalog, session: Session) {
+    super(core, catalog, versions.drawn);
+    const confirmed = new Reader(core, catalog, versions.confirmed);
+    this.newest = new Reader(core, catalog, versions.newest);
+    this.confirmed = confirmed;
+    this.#session = session;
+    core.callbacks.set(onGone, (words) => {
+      const [type, id] = [words.int(), words.uint()];
+      for (const reader of [this, this.newest, confirmed]) reader.forget(type, id);
+    });
+  }
+
+  /** The name of the room that this client is in. */
+  get room(): string {
+    return this.#session.ticket.room;
+  }
+
+  /** The transport in use, which may change when the client resumes. */
+  get transport(): Transport {
+    return this.#session.connection.transport;
+  }
+
+  /** Whether the client has lost the server, and is trying to get back. */
+  get resuming(): boolean {
+    return this.#session.resuming;
+  }
+
+  /** Why the session has ended, or undefined while it lasts. */
+  get ended(): Disconnect | undefined {
+    return this.#session.ended;
+  }
+
+  /** What is being added to the real network. */
+  get network(): Readonly<Required<Network>> {
+    return this.#network;
+  }
+
+  /**
+   * Runs one frame: it reads what has arrived, runs the ticks that are due, moves what is drawn,
+   * calls the callbacks and sends. Once the session has ended it does nothing, and the entities
+   * stay as they were. A page that stops calling it, as a hidden one does, is updated on empty input.
+   */
+  update(): void {
+    if (this.core.depth > 0) throw new DunlinError("invalid", "update was called from one of the client's own callbacks");
+    this.#session.update();
+  }
+
+  /**
+   * Leaves the room. It first waits up to a second for the reliable events that were sent to
+   * arrive, and rejects if it cannot tell that they did.
+   */
+  close(): Promise<void> {
+    return this.#session.close();
+  }
+
+  /** Calls f when the session ends, for whatever reason, or at once if it has. */
+  onDisconnect(f: (why: Disconnect) => void): Unsubscribe {
+    const { endListeners, ended } = this.#session;
+    if (ended) f(ended);
+    else endListeners.add(f);
+    return () => void endListeners.delete(f);
+  }
+
+  /** Gives a view to each entity of a type, now and later. When one goes and another comes, release is first. */
+  views<T, V>(type: EntityType<T>, pool: ViewPool<T, V>): Views<T, V> {
+    return new Views(this, type, pool, (warning) => {
+      this.core.warn(warning);
+    });
+  }
+
+  /** Sets how many milliseconds a correction takes to slide in, and the distance past which it snaps. 0 always snaps. */
+  setSmoothing(span = 200, snap = 5): void {
+    this.core.ask("setSmoothing", this.core.args().float(span, "span").float(snap, "snap"));
+  }
+
+  /** Replaces the simulated network. */
+  setNetwork({ rtt = 0, jitter = 0, loss = 0 }: Network): void {
+    this.core.ask("setNetwork", this.core.args().float(rtt, "rtt").float(jitter, "jitter").float(loss, "loss"));
+    this.#network = { rtt, jitter, loss };
+  }
+
+  stats(): Stats {
+    const words = this.core.ask("stats");
+    return {
+      rtt: words.float(),
+      drawDelay: words.float(),
+      loss: words.float(),
+      corrections: words.int(),
+      pending: words.int(),
+      bytesReceived: words.uint(),
+      bytesSent: words.uint(),
+      droppedPackets: words.uint(),
+    };
+  }
+}

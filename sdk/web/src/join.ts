@@ -1,0 +1,140 @@
+// The HTTP half of a join.
+import { Disconnect, DunlinError, messageOf, type Reason } from "./errors.js";
+
+export interface JoinRequest {
+  version: number;
+  game: string;
+  gameVersion: number;
+  name?: string | undefined;
+  token?: string | undefined;
+  room?: string | undefined;
+  any?: boolean;
+  match?: Record<string, string> | undefined;
+  session?: string;
+}
+
+/** Good for one connection. */
+export interface Ticket {
+  schema: Uint8Array;
+  room: string;
+  session: string;
+  run: string;
+  /** Milliseconds for which to try to resume. */
+  grace: number;
+  /** Of other servers to resume at. */
+  urls: string[];
+  websocket: URL;
+  webtransport: string;
+  certificates: Uint8Array<ArrayBuffer>[];
+}
+
+/** A room that can be joined. */
+export interface Listing {
+  name: string;
+  players: number;
+  capacity: number;
+  properties: Record<string, string>;
+}
+
+/** The most bytes in an answer. */
+const maxAnswer = 4 << 20;
+
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  return Uint8Array.from(atob(text), (c) => c.charCodeAt(0));
+}
+
+const page = (globalThis as { location?: Location }).location;
+
+/** Returns a game's URL, which in a page may be relative. */
+export function parseURL(url: string | URL): URL {
+  const parsed = URL.canParse(url, page?.href) ? new URL(url, page?.href) : undefined;
+  if (parsed?.protocol !== "http:" && parsed?.protocol !== "https:") {
+    throw new DunlinError("invalid", `${String(url)} is not a game's URL; it should look like http://localhost:7777`);
+  }
+  return parsed;
+}
+
+/**
+ * Refuses a URL whose answer would cross a network in the clear. The page's own origin is let
+ * through, since whoever can read that exchange could have replaced the page.
+ */
+export function checkPrivate(url: URL): void {
+  const local = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
+  if (url.protocol !== "https:" && !local && url.origin !== page?.origin) {
+    throw new DunlinError("invalid", "a ticket holds keys, so another machine needs an https URL; the option insecure allows http");
+  }
+}
+
+/** Asks for a ticket. It rejects with a Disconnect. */
+export async function requestTicket(url: URL, request: JoinRequest, signal: AbortSignal): Promise<Ticket> {
+  const headers = { "Content-Type": "application/json" };
+  const answer = await exchange(url, { method: "POST", headers, body: JSON.stringify(request), signal });
+  const text = (value: unknown) => (typeof value === "string" ? value : "");
+  const list = (value: unknown) => (Array.isArray(value) ? value.map(text) : []);
+  try {
+    const t = answer.body as Record<string, unknown>;
+    const websocket = new URL(text(t.websocket), answer.url);
+    websocket.protocol = websocket.protocol.replace("http", "ws");
+    if (!t.schema || !t.websocket) throw new Error("it has no schema, or no way in");
+    return {
+      schema: fromBase64(text(t.schema)),
+      room: text(t.room),
+      session: text(t.session),
+      run: text(t.run),
+      grace: Number(t.grace),
+      urls: list(t.urls),
+      websocket,
+      webtransport: text(t.webtransport),
+      certificates: list(t.certificates).map(fromBase64),
+    };
+  } catch (cause) {
+    throw new Disconnect("invalid", `the answer of ${url.href} is not a ticket; is that a Dunlin server?`, { cause });
+  }
+}
+
+/** Lists the rooms of the game at a URL whose properties match. It rejects with a Disconnect. */
+export async function rooms(url: string | URL, match: Record<string, string> = {}, signal?: AbortSignal): Promise<Listing[]> {
+  const list = parseURL(url);
+  list.pathname = list.pathname.replace(/\/?$/, "/rooms");
+  list.search = new URLSearchParams(match).toString();
+  const { body } = await exchange(list, { signal: signal ?? AbortSignal.timeout(30_000) });
+  if (!Array.isArray(body)) throw new Disconnect("invalid", `the answer of ${list.href} is not a list; is that a Dunlin server?`);
+  return (body as Partial<Listing>[]).map((room) => ({ ...room, properties: room.properties ?? {} }) as Listing);
+}
+
+async function exchange(url: URL, init: RequestInit): Promise<{ url: string; body: unknown }> {
+  let response: Response;
+  let text: string;
+  try {
+    response = await fetch(url, init);
+    text = await readText(response);
+  } catch (cause) {
+    throw new Disconnect("unavailable", `no answer from ${url.href} (${messageOf(cause)})`, { cause });
+  }
+  const body = parseJSON(text);
+  if (response.ok) return { url: response.url, body };
+  const { reason, message } = (body ?? {}) as Record<string, unknown>;
+  if (typeof reason === "string" && typeof message === "string") throw new Disconnect(reason as Reason, message);
+  // That is not the server's word, but a proxy's, say.
+  const passing = response.status >= 500 || response.status === 429;
+  throw new Disconnect(passing ? "unavailable" : "invalid", `${url.href} answered with status ${response.status}: ${text.slice(0, 200)}`);
+}
+
+async function readText(response: Response): Promise<string> {
+  let size = 0;
+  const limit = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, out) {
+      if ((size += chunk.length) > maxAnswer) throw new Error("the answer is over 4 MiB");
+      out.enqueue(chunk);
+    },
+  });
+  return new Response(response.body?.pipeThrough(limit)).text();
+}
+
+function parseJSON(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,140 @@
+import type { Quat, Vec2, Vec3 } from "./game.js";
+
+const halves = new Int32Array(2);
+const signed = new BigInt64Array(halves.buffer);
+const unsigned = new BigUint64Array(halves.buffer);
+
+/** The most arguments that one call of fromCharCode is given. */
+const maxSpread = 4096;
+
+/**
+ * Reads the core's answers where they lie in its memory, in words of 8 bytes. A method that
+ * is given the old value returns that if nothing has changed, and so makes no garbage.
+ */
+export class WordReader {
+  /** The index of the next word. */
+  at = 0;
+  floats = new Float64Array();
+  #halves = new Int32Array();
+  #units = new Uint16Array();
+  #bytes = new Uint8Array();
+  readonly #inexact: () => void;
+
+  /** Inexact hears of each integer that is too large for a number. */
+  constructor(inexact: () => void) {
+    this.#inexact = inexact;
+  }
+
+  seek(memory: WebAssembly.Memory, address: number): this {
+    // Growing the memory empties every view of it.
+    if (this.floats.length === 0) {
+      const { buffer } = memory;
+      this.floats = new Float64Array(buffer);
+      this.#halves = new Int32Array(buffer);
+      this.#units = new Uint16Array(buffer);
+      this.#bytes = new Uint8Array(buffer);
+    }
+    this.at = address >>> 3;
+    return this;
+  }
+
+  bool(): boolean {
+    return this.#halves[2 * this.at++] !== 0;
+  }
+
+  int(): number {
+    const low = this.#halves[2 * this.at]!;
+    const high = this.#halves[2 * this.at++ + 1]!;
+    return high === low >> 31 ? low : this.#join(high, low);
+  }
+
+  uint(): number {
+    const low = this.#halves[2 * this.at]!;
+    const high = this.#halves[2 * this.at++ + 1]!;
+    return high === 0 && low >= 0 ? low : this.#join(high >>> 0, low);
+  }
+
+  #join(high: number, low: number): number {
+    const value = high * 2 ** 32 + (low >>> 0);
+    if (Math.abs(value) > Number.MAX_SAFE_INTEGER) this.#inexact();
+    return value;
+  }
+
+  trigger(): number {
+    return this.uint();
+  }
+
+  bigint(old: bigint): bigint {
+    signed[0] = old;
+    return this.#differs() ? signed[0] : old;
+  }
+
+  biguint(old: bigint): bigint {
+    unsigned[0] = old;
+    return this.#differs() ? unsigned[0] : old;
+  }
+
+  /** Reads a word into halves, and reports whether that changed them. */
+  #differs(): boolean {
+    const low = this.#halves[2 * this.at]!;
+    const high = this.#halves[2 * this.at++ + 1]!;
+    const differs = halves[0] !== low || halves[1] !== high;
+    halves[0] = low;
+    halves[1] = high;
+    return differs;
+  }
+
+  float(): number {
+    return this.floats[this.at++]!;
+  }
+
+  vec2(v: Vec2): void {
+    v.x = this.floats[this.at++]!;
+    v.y = this.floats[this.at++]!;
+  }
+
+  vec3(v: Vec3): void {
+    v.x = this.floats[this.at++]!;
+    v.y = this.floats[this.at++]!;
+    v.z = this.floats[this.at++]!;
+  }
+
+  quat(q: Quat): void {
+    q.x = this.floats[this.at++]!;
+    q.y = this.floats[this.at++]!;
+    q.z = this.floats[this.at++]!;
+    q.w = this.floats[this.at++]!;
+    // Go takes all zeros for no rotation, and no 3D library does.
+    if (q.w === 0 && q.x === 0 && q.y === 0 && q.z === 0) q.w = 1;
+  }
+
+  string(old = ""): string {
+    const length = this.int();
+    const start = 4 * this.at;
+    this.at += (length + 3) >> 2;
+    let same = old.length === length;
+    for (let i = 0; same && i < length; i++) same = old.charCodeAt(i) === this.#units[start + i];
+    if (same) return old;
+    let text = "";
+    for (let i = 0; i < length; i += maxSpread) {
+      text += String.fromCharCode(...this.#units.subarray(start + i, start + Math.min(i + maxSpread, length)));
+    }
+    return text;
+  }
+
+  bytes(old: Uint8Array): Uint8Array {
+    const length = this.int();
+    const start = 8 * this.at;
+    this.at += (length + 7) >> 3;
+    let same = old.length === length;
+    for (let i = 0; same && i < length; i++) same = old[i] === this.#bytes[start + i];
+    return same ? old : this.#bytes.slice(start, start + length);
+  }
+
+  /** Reads the length of a slice, and cuts the old one to it. */
+  count(old: unknown[]): number {
+    const length = this.int();
+    if (old.length > length) old.length = length;
+    return length;
+  }
+}
