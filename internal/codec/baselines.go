@@ -41,8 +41,9 @@ type Baselines struct {
 	OnlyMoved bool
 
 	ages    Ages
-	reaches [reaches]reach
-	far     bool
+	reaches [ways]reach
+	lines   courses
+	far     int // 1 unless the newest is of the last send
 }
 
 // The ways to extrapolate.
@@ -50,12 +51,12 @@ const (
 	short   = iota // to now, from the newest and the middle
 	long           // to now, from the newest and the oldest
 	earlier        // to the newest, from the other two
-	reaches
+	ways
 )
 
-// A reach is an extrapolation from two values. Its numbers are in 256ths.
+// A reach is how far one way extrapolates. Its numbers are in 256ths.
 type reach struct {
-	ratio int64 // of the time ahead to that between the two
+	ratio int64 // of the time ahead to that between the two values
 
 	// A steady turn is an arc. These are the second terms of the series for
 	// the sines that weigh its two ends.
@@ -70,20 +71,25 @@ func newReach(ahead, between uint8) reach {
 	return reach{r, (r + 256) * (r + 512) * r / (6 << 16), (r - 256) * (r + 256) * r / (6 << 16)}
 }
 
-// bend returns, in 256ths, what a rotation's parts gain by following an arc and
-// not a line.
-func (r *reach) bend(newer, older *[4]int64, unitSquared int64) (gain [4]int64) {
-	var chord int64 // squared
-	for i, v := range newer {
-		chord += (v - older[i]) * (v - older[i])
-	}
+// weights extrapolate from two values: by their difference in 256ths, and the newer
+// in 2^24ths.
+type weights struct{ ratio, pull int64 }
+
+type courses [ways]weights
+
+// ahead returns how far a lane will go. Overflow wraps alike on every peer.
+func (c *weights) ahead(newer, older int64) int64 {
+	return ((newer-older)*c.ratio - newer*c.pull>>16 + 128) >> 8
+}
+
+// arc returns the weights for a rotation's parts, given the square of the angle
+// between its two values in 2^20ths.
+func (r *reach) arc(angle int64) weights {
 	// Past a radian or so the series is no use, and nor is any guess.
-	if angle := chord << 20 / unitSquared; angle*r.newer < 1<<28 {
-		for i, v := range newer {
-			gain[i] = angle * (r.older*older[i] - r.newer*v) >> 20
-		}
+	if angle*r.newer >= 1<<28 {
+		return weights{ratio: r.ratio}
 	}
-	return gain
+	return weights{r.ratio - (angle*r.older+1<<19)>>20, angle * (r.newer - r.older) >> 4}
 }
 
 // guessGrowth is how many bits a guess may have beyond its lane's.
@@ -95,8 +101,11 @@ func (b *Baselines) SetAges(a Ages) {
 		return
 	}
 	b.ages = a
-	b.reaches = [reaches]reach{short: newReach(a[0], a[1]-a[0]), long: newReach(a[0], a[2]-a[0]), earlier: newReach(a[1]-a[0], a[2]-a[1])}
-	b.far = a[0] > 1
+	b.reaches = [ways]reach{short: newReach(a[0], a[1]-a[0]), long: newReach(a[0], a[2]-a[0]), earlier: newReach(a[1]-a[0], a[2]-a[1])}
+	for way, r := range b.reaches {
+		b.lines[way].ratio = r.ratio
+	}
+	b.far = min(int(a[0])/2, 1)
 }
 
 // live reports whether the group moves between the baselines.
@@ -113,36 +122,7 @@ func (b *Baselines) live(g *schema.Group) bool {
 	return false
 }
 
-// A guess is where one lane is heading, and how far that can be trusted.
-type guess struct {
-	value int64
-	doubt uint8 // 0 if the lane stood still, else from 1 to doubts-1
-	shift uint8 // the number of low bits that are as good as noise
-}
-
-const doubts = 6
-
-// guess extrapolates a lane from its three values, newest first. Its doubt is
-// how far off the same guess was one baseline earlier. Overflow wraps alike on
-// every peer.
-func (b *Baselines) guess(v0, v1, v2 int64, bend [reaches]int64) guess {
-	if v0 == v1 && v1 == v2 {
-		return guess{value: v0}
-	}
-	ahead := func(way int, change int64) int64 { return (change*b.reaches[way].ratio + bend[way] + 128) >> 8 }
-	miss := bits.Len64(magnitude(v0 - v1 - ahead(earlier, v1-v2)))
-	if miss <= 1 {
-		// The course is straight, and the longer baseline filters rounding.
-		return guess{value: v0 + ahead(long, v0-v2), doubt: uint8(1 + miss)}
-	}
-	g := guess{value: v0 + ahead(short, v0-v1), doubt: uint8(1 + min(miss, doubts-2)), shift: uint8(max(miss-3, 0))}
-	if b.far {
-		g.shift++
-	}
-	return g
-}
-
-func magnitude(v int64) uint64 { return uint64(max(v, -v)) }
+func magnitude(v int64) uint64 { return uint64((v ^ v>>63) - v>>63) }
 
 func signed(size uint64, negative bool) int64 {
 	if negative {

@@ -28,10 +28,10 @@ func (c *Census) Count(l *schema.Layout, row schema.Row, base *Baselines) {
 			c.counts[f.context][otherAxis]++
 			f.leaveOut(lanes[4], base)
 		}
-		_, symbol := f.residuals(lanes)
+		symbol := f.residuals(new([3]int64), lanes)
 		c.counts[f.context][symbol]++
 		for j := 2; j >= 0; j, symbol = j-1, symbol/lengths {
-			c.alone[f.context/doubtTriples][f.guesses[f.order[j]].doubt][symbol%lengths]++
+			c.alone[f.context/doubtTriples][f.order[j]/4][symbol%lengths]++
 		}
 	}
 }
@@ -44,7 +44,7 @@ func (c *Census) Lengths() []string {
 		for z := range doubts {
 			for y := range z + 1 {
 				for x := range y + 1 {
-					context := family*doubtTriples + triple(x, y, z)
+					context := family*doubtTriples + triple(uint32(x), uint32(y), uint32(z))
 					all[context] = huffmanLengths(c.weights(context, [3]int{x, y, z}))
 				}
 			}

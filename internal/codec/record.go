@@ -21,7 +21,7 @@ func Write(w *bitio.Writer, l *schema.Layout, to schema.Audience, row schema.Row
 		switch g := &l.Floats[i]; {
 		case g.To > to:
 		case base.live(g):
-			writeMotion(w, g, row, base)
+			writeMotion(w, g, row.Nums, base)
 		case !woke:
 			woke = !g.Same(row, base.Rows[0])
 		}
@@ -64,7 +64,7 @@ func writeGroup(w *bitio.Writer, g *schema.Group, row schema.Row, base *Baseline
 	case schema.Discrete:
 		writeStep(w, row.Nums[g.Lane]-base.Rows[0].Nums[g.Lane])
 	default:
-		writeMotion(w, g, row, base)
+		writeMotion(w, g, row.Nums, base)
 	}
 }
 
