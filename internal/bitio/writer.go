@@ -32,7 +32,7 @@ func (w *Writer) Bits(v uint64, n int) {
 	if n == 0 {
 		return
 	}
-	v &= ^uint64(0) >> uint(64-n)
+	v &= ^uint64(0) >> (uint(-n) % 64)
 	used := uint(w.n) % 64
 	w.n += n
 	if used != 0 {
@@ -40,7 +40,7 @@ func (w *Writer) Bits(v uint64, n int) {
 		if used+uint(n) <= 64 {
 			return
 		}
-		v >>= 64 - used
+		v >>= (64 - used) % 64
 	}
 	w.words = append(w.words, v)
 }
@@ -84,16 +84,22 @@ func (w *Writer) Text(s string) {
 	}
 }
 
+// Word returns the 64 bits from the given one on, with zeros past the end.
+func (w *Writer) Word(at int) (v uint64) {
+	i, shift := uint(at)/64, uint(at)%64
+	if i+1 < uint(len(w.words)) {
+		v = w.words[i+1] << (63 - shift) << 1
+	}
+	if i < uint(len(w.words)) {
+		v |= w.words[i] >> shift
+	}
+	return v
+}
+
 // Splice writes the n bits of src that start at the given bit.
 func (w *Writer) Splice(src *Writer, at, n int) {
-	for n > 0 {
-		i, shift := at/64, uint(at)%64
-		v := src.words[i] >> shift
-		if shift != 0 && i+1 < len(src.words) {
-			v |= src.words[i+1] << (64 - shift)
-		}
-		w.Bits(v, min(n, 64))
-		at, n = at+64, n-64
+	for ; n > 0; at, n = at+64, n-64 {
+		w.Bits(src.Word(at), min(n, 64))
 	}
 }
 

@@ -69,8 +69,18 @@ func (h *Host) Withdrawn(e *world.Entity, fate replicate.Fate) {
 
 // captureAll records, for the coming frame, whatever may have changed.
 func (h *Host) captureAll() {
-	for c := h.World.Awake.Cursor(); c.Next(); {
-		h.capture(entityOf(c.Entity))
+	// A batch waits for its memory all at once.
+	var batch [32]*entity
+	for c, n := h.World.Awake.Cursor(), len(batch); n == len(batch); {
+		for n = 0; n < len(batch) && c.Next(); n++ {
+			batch[n] = entityOf(c.Entity)
+		}
+		for _, x := range batch[:n] {
+			h.frame.Fetch(&x.Source)
+		}
+		for _, x := range batch[:n] {
+			h.capture(x)
+		}
 	}
 	h.stirred = slices.DeleteFunc(h.stirred, func(x *entity) bool {
 		e := x.Entity

@@ -24,7 +24,7 @@ type Map struct {
 	reach   float64   // 0 for no limit
 	viewers []*Viewer // by index; nil where one has left
 	due     []*Subject
-	found   []*world.Entity
+	grid    grid // if there is a limit
 }
 
 // New returns the map of a world. The Side of each of its entities must embed a
@@ -39,24 +39,27 @@ func New(w *world.World) *Map {
 
 // A Subject is an entity as something to see.
 type Subject struct {
+	Source replicate.Source
 	Entity *world.Entity
-	Groups []string
-	Team   int
 
 	spot   spot
-	noted  uint64   // the frame at which viewers last noted its spot
-	seenBy []uint64 // a bit for each viewer
 	due    urgency
+	cell   *cell    // nil unless there is a range, and it is somewhere
+	mark   int      // in that
+	seenBy []uint64 // a bit for each viewer
 
-	Source replicate.Source
+	Groups []string
+	Team   int
 }
 
+// An urgency says what may have changed about a subject.
 type urgency uint8
 
 const (
-	settled urgency = iota
-	moved           // only whether it is seen can have changed
-	changed
+	settled  urgency = iota
+	moved            // where it is
+	doubtful         // who sees it, wherever they are
+	changed          // and how much of it
 )
 
 func (s *Subject) subject() *Subject { return s }
@@ -97,11 +100,17 @@ func (m *Map) locate(s *Subject) {
 
 // SetRange limits sight to a distance, or lifts the limit if that is 0.
 func (m *Map) SetRange(reach float64) {
-	m.reach = reach
-	m.eachSubject(m.Changed)
+	m.reach, m.grid = reach, newGrid(reach)
+	for _, s := range m.due { // some have left the world
+		s.cell = nil
+	}
+	m.eachSubject(func(s *Subject) {
+		s.cell = nil
+		m.Changed(s)
+	})
 	for _, v := range m.viewers {
 		if v != nil {
-			v.Stale = true
+			v.Stale, v.cells = true, nil
 		}
 	}
 }
@@ -129,8 +138,8 @@ func (m *Map) mark(s *Subject, u urgency) {
 		m.due = append(m.due, s)
 	}
 	s.due = max(s.due, u)
-	if s.Entity.Parent != 0 {
-		m.mark(subjectOf(m.World.Entity(s.Entity.Parent)), moved)
+	if s.Entity.Parent != 0 && u > moved {
+		m.mark(subjectOf(m.World.Entity(s.Entity.Parent)), doubtful)
 	}
 }
 
@@ -156,38 +165,54 @@ func (m *Map) Withdraw(s *Subject, fate replicate.Fate) {
 			v.drop(v.watch(s), fate, m.Frame)
 		}
 	}
-	m.mark(s, moved)
+	m.mark(s, doubtful)
 }
 
 // Update brings every viewer's sender up to date, before the frame is sent.
 func (m *Map) Update() {
 	for i, filter := range m.filters {
 		for c := m.World.Tables[i].Entities.Cursor(); filter != nil && c.Next(); {
-			m.mark(subjectOf(c.Entity), moved)
+			m.mark(subjectOf(c.Entity), doubtful)
 		}
 	}
 	for _, s := range m.due {
-		if m.locate(s); s.due == changed || s.spot.at != s.spot.judged {
-			s.noted = m.Frame
-		}
+		m.locate(s)
 		s.spot.judged, s.spot.frame = s.spot.at, m.Frame
 	}
 	for _, v := range m.viewers {
-		if v == nil {
-			continue
+		if v != nil {
+			m.look(v)
 		}
-		m.look(v)
-		for _, s := range m.due {
-			m.judge(v, s, s.due)
-			m.note(v, s)
-		}
-		v.expire(m.Frame)
 	}
 	for _, s := range m.due {
+		m.review(s)
 		s.due = settled
+	}
+	for _, v := range m.viewers {
+		if v != nil {
+			v.expire(m.Frame)
+		}
 	}
 	clear(m.due)
 	m.due = m.due[:0]
+}
+
+// review judges a subject that is due, for the viewers whom that may concern.
+func (m *Map) review(s *Subject) {
+	switch {
+	case m.reach == 0 || !s.spot.placed || s.Entity.Fate != replicate.Present:
+		m.grid.unfile(s)
+	case s.due == moved && s.cell != nil:
+		m.followSubject(s)
+		return
+	default:
+		m.grid.file(s)
+	}
+	for _, v := range m.viewers {
+		if v != nil {
+			m.judge(v, s, s.due)
+		}
+	}
 }
 
 // look judges again whatever the viewer's own changes bear on.
@@ -196,15 +221,13 @@ func (m *Map) look(v *Viewer) {
 	case v.Stale:
 		v.Stale = false
 		m.eachSubject(func(s *Subject) { m.judge(v, s, changed) })
-		m.survey(v)
+		if m.reach != 0 && v.eye.placed {
+			m.grid.enter(v)
+		}
 	case m.reach == 0:
 		return
 	case m.strayed(&v.eye):
-		m.judgeCrossings(v)
-		if !within(v.eye.at, v.nearby.centre, m.reach*surveySlack) {
-			m.survey(v)
-			m.judgeCrossings(v)
-		}
+		m.followEye(v)
 	default:
 		v.eye.at = v.eye.judged // so that all verdicts are from one place
 		return
@@ -216,8 +239,10 @@ func (m *Map) look(v *Viewer) {
 // was, so the world does not vanish while a player waits to respawn.
 func (m *Map) aim(v *Viewer) {
 	at, placed := v.View, v.HasView
-	if e := m.World.Entity(m.World.Player(v.Player).Entity); !placed && e != nil {
-		at, placed = world.Reader{World: m.World}.Position(e)
+	if !placed {
+		if e := m.World.Entity(m.World.Player(v.Player).Entity); e != nil {
+			at, placed = world.Reader{World: m.World}.Position(e)
+		}
 	}
 	if placed {
 		v.Stale = v.Stale || !v.eye.placed && m.reach != 0
@@ -261,6 +286,7 @@ func (m *Map) Remove(v *Viewer) {
 	for _, w := range v.watches {
 		w.subject.seenBy[v.index/64] &^= 1 << (v.index % 64)
 	}
+	m.grid.leave(v)
 	v.Sender.Close()
 	m.viewers[v.index] = nil
 }

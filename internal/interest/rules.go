@@ -34,7 +34,7 @@ func (m *Map) judge(v *Viewer, s *Subject, u urgency) {
 		v.drop(v.watch(s), replicate.Hidden, m.Frame)
 	case verdict == outOfRange:
 		v.linger(v.watch(s), m.Frame+1+uint64(lingerSeconds*float64(m.World.Schema.SendRate)))
-	case u == changed || v.lingering > 0:
+	case u == changed || len(v.leaving) > 0:
 		w := v.watch(s)
 		v.linger(w, 0)
 		w.entry.SetView(m.view(v, s), m.Frame)

@@ -1,6 +1,8 @@
 package interest
 
 import (
+	"slices"
+
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/replicate"
 	"github.com/dunlin-net/dunlin/internal/world"
@@ -16,12 +18,19 @@ type Viewer struct {
 	HasView bool // else it looks from its player's entity
 	Stale   bool // set after a change to its groups, team or Loading
 
-	index     int
-	eye       spot
-	nearby    survey
-	watches   []watch
-	places    map[*Subject]int // in watches
-	lingering int
+	index   int
+	eye     spot
+	centre  key // of its cells
+	cells   []*cell
+	watches []watch
+	places  map[*Subject]int // in watches
+	leaving []departure      // in order; some have come back since
+}
+
+// A departure is a subject that went out of range, and the frame at which it goes.
+type departure struct {
+	subject *Subject
+	until   uint64
 }
 
 // A watch is one subject that a viewer has.
@@ -76,17 +85,17 @@ func (v *Viewer) linger(w *watch, until uint64) {
 		return
 	}
 	if w.until = until; until != 0 {
-		v.lingering++
-	} else {
-		v.lingering--
+		v.leaving = append(v.leaving, departure{w.subject, until})
 	}
 	w.entry.Mute(until != 0)
 }
 
 func (v *Viewer) expire(frame uint64) {
-	for i := len(v.watches) - 1; i >= 0 && v.lingering > 0; i-- {
-		if w := &v.watches[i]; w.until != 0 && w.until <= frame {
-			v.drop(w, replicate.Hidden, frame)
+	n := 0
+	for ; n < len(v.leaving) && v.leaving[n].until <= frame; n++ {
+		if d := v.leaving[n]; v.Has(d.subject) && v.watch(d.subject).until == d.until {
+			v.drop(v.watch(d.subject), replicate.Hidden, frame)
 		}
 	}
+	v.leaving = slices.Delete(v.leaving, 0, n)
 }

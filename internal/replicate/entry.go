@@ -5,47 +5,32 @@ import "github.com/dunlin-net/dunlin/internal/schema"
 // An Entry is one entity as one sender has it. While the receiver lacks
 // nothing, the entry sleeps on its source and costs no time.
 type Entry struct {
-	Source *Source
-	view   View
-	fate   Fate
+	*offer
 	once   bool // see Restart
 	muted  bool
-	begun  bool  // some record of it has been sent
-	size   int32 // bits in its last delta
+	begun  bool // some record of it has been sent
 	slot   uint32
 	asleep int32 // its place among its source's sleepers, from 1
 
-	shown       uint64   // the frame at which it was first due
-	since       uint64   // the frame of its last fresh start: shown, seen anew, or removed
-	acked, sent latest   // frames whose records are acknowledged, and are or may yet be
-	got         frameSet // up to acked[0]
-	offered     frameSet // up to offeredAt: those that went in packets
-	offeredAt   uint64
-	pin         *pin
+	shown uint64 // the frame at which it was first due
+	since uint64 // the frame of its last fresh start: shown, seen anew, or removed
+	pin   *pin
 
 	streamed, streamedFrame uint64 // if a record is in the stream: where it ends, and its frame
 
 	sender *Sender
 }
 
-// latest is the two newest frames of some kind, newest first.
-type latest [2]uint64
-
-func (l *latest) add(frame uint64) {
-	if frame > l[0] {
-		l[0], l[1] = frame, l[0]
-	} else if frame < l[0] {
-		l[1] = max(l[1], frame)
-	}
-}
-
-func (l *latest) remove(frame uint64) {
-	switch frame {
-	case l[0]:
-		l[0], l[1] = l[1], 0
-	case l[1]:
-		l[1] = 0
-	}
+// An offer is all of an entry that it takes to send the usual update. A sender
+// keeps them side by side, since it runs through them in every frame.
+type offer struct {
+	Source  *Source
+	offered recent // the frames at which a record went, and is not known to be lost
+	acked   latest // as of when it was last settled
+	size    int32  // bits in its last record
+	view    View
+	fate    Fate
+	usual   bool // the receiver has it, and each change is simply due
 }
 
 // A pin is what events about an entity need of its state.
@@ -77,7 +62,7 @@ func (e *Entry) Restart(once bool, frame uint64) {
 }
 
 // Mute stops or resumes updates, without removing the entity.
-func (e *Entry) Mute(muted bool) { e.muted = muted }
+func (e *Entry) Mute(muted bool) { e.muted, e.usual = muted, false }
 
 // Pin makes the entity's state at the coming frame travel outside priority,
 // and if need be with its removal, for which row stands in. If after is not
@@ -94,6 +79,7 @@ func (e *Entry) Pin(frame uint64, row schema.Row, after uint64) {
 // caller must not use the entry again.
 func (e *Entry) Remove(fate Fate, frame uint64) {
 	e.wake(frame)
+	e.settle() // for the sake of its pin
 	if !e.begun && e.pin == nil {
 		e.sender.free(e, frame)
 		return
@@ -103,7 +89,7 @@ func (e *Entry) Remove(fate Fate, frame uint64) {
 }
 
 func (e *Entry) restart(frame uint64) {
-	e.since, e.acked, e.sent, e.got, e.offered = frame, latest{}, latest{}, 0, 0
+	e.since, e.acked, e.offered = frame, latest{}, recent{}
 }
 
 // pinned reports whether events still wait for the entity's state.
@@ -119,21 +105,7 @@ func (e *Entry) covered(l latest) bool {
 	return l[0] != 0 && l[0] >= c.changed && (l[1] >= c.moved || e.shown >= c.moved)
 }
 
-// ack notes that the entry's record of the given frame has arrived.
-func (e *Entry) ack(frame uint64) {
-	if e.pinned() && frame >= e.pin.frame && (e.fate == Present || frame < e.since) {
-		e.pin.frame, e.pin.row = 0, schema.Row{}
-	}
-	if frame < e.since {
-		return
-	}
-	if frame > e.acked[0] {
-		e.got = e.got>>(frame-e.acked[0]) | topBit
-	} else {
-		e.got |= topBit >> (e.acked[0] - frame)
-	}
-	e.acked.add(frame)
-}
+func (e *Entry) unpin() { e.pin.frame, e.pin.row = 0, schema.Row{} }
 
 func (e *Entry) sleep() {
 	e.sender.awake[e.slot/64] &^= 1 << (e.slot % 64)
@@ -143,7 +115,7 @@ func (e *Entry) sleep() {
 
 func (e *Entry) wake(frame uint64) {
 	e.sender.awake[e.slot/64] |= 1 << (e.slot % 64)
-	if e.asleep == 0 {
+	if e.usual = false; e.asleep == 0 {
 		return
 	}
 	sleepers := e.Source.sleepers
@@ -158,6 +130,6 @@ func (e *Entry) wake(frame uint64) {
 // had unchanged until the given frame, however long that has been.
 func (e *Entry) renew(frame uint64) {
 	if frame-e.acked[0] >= Window {
-		e.acked[0], e.got = frame+1-Window, topBit
+		e.ack(frame + 1 - Window)
 	}
 }

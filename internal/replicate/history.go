@@ -9,7 +9,10 @@ import (
 // A frameSet is a set of the 64 frames up to some frame, which is its top bit.
 type frameSet = uint64
 
-const topBit frameSet = 1 << 63
+const (
+	setSize          = 64
+	topBit  frameSet = 1 << (setSize - 1)
+)
 
 // A History holds the values that an entity has had in the last Window frames.
 // It stores a row only when the value changes.
@@ -43,17 +46,27 @@ func (h *History) At(frame uint64) (schema.Row, bool) {
 	if frame >= h.last {
 		return h.Newest()
 	}
-	if frame < h.born {
+	if frame < h.born || h.rowsSince(frame) >= h.size {
 		return schema.Row{}, false
 	}
-	back := bits.OnesCount64(h.versions &^ (^uint64(0) >> (h.last - frame)))
-	if back >= h.size {
-		return schema.Row{}, false
+	return h.rows.At(h.place(frame)), true
+}
+
+func (h *History) rowsSince(frame uint64) int {
+	return bits.OnesCount64(h.versions &^ (^uint64(0) >> (h.last - min(frame, h.last))))
+}
+
+// place returns where in the ring the value at a frame is.
+func (h *History) place(frame uint64) int {
+	i := h.head - h.rowsSince(frame)
+	return i + h.size&(i>>63)
+}
+
+func (h *History) after(place int) int {
+	if place+1 == h.size {
+		return 0
 	}
-	if back > h.head {
-		back -= h.size
-	}
-	return h.rows.At(h.head - back), true
+	return place + 1
 }
 
 // record stores the value at a frame, and reports whether it is a change.
@@ -86,9 +99,7 @@ func (h *History) record(s *Shape, frame uint64, row schema.Row) bool {
 	if h.size == 0 || h.size <= bits.OnesCount64(h.versions>>(64-Window)) {
 		h.grow(s.Stepped)
 	}
-	if h.head++; h.head == h.size {
-		h.head = 0
-	}
+	h.head = h.after(h.head)
 	h.rows.At(h.head).Set(row)
 	return true
 }
@@ -102,13 +113,4 @@ func (h *History) grow(l *schema.Layout) {
 		rows.At(i).Set(h.rows.At((h.head - back + h.size) % h.size))
 	}
 	h.rows, h.size, h.head = rows, size, size-1
-}
-
-// known returns the frames in the window at which a receiver has the value,
-// given those at which it got a record: a value holds until the next change.
-func (h *History) known(got frameSet, to schema.Audience, frame uint64) frameSet {
-	same := ^(h.views[to].frames >> (frame - h.last))
-	seeds := got << 1 & same
-	got |= seeds | ((same+seeds)^same)&same // the carry runs through unchanged frames
-	return got &^ topBit &^ (^uint64(0) >> (Window + 1))
 }

@@ -43,7 +43,11 @@ type indexWriter struct {
 	implied []uint32
 	next    uint32 // the lowest slot that can come next
 	run     int
-	ages    codec.Ages
+	ages    basis
+}
+
+func newIndexWriter(w *bitio.Writer, implied []uint32) indexWriter {
+	return indexWriter{w: w, implied: implied, ages: basisOf(chainAges, View{})}
 }
 
 // maxIndexStep is the most bits that add and end write together.
@@ -55,13 +59,23 @@ func (x *indexWriter) op(op int) {
 	x.run = 0
 }
 
-func (x *indexWriter) add(slot uint32, f form, ages codec.Ages) {
-	if f <= plain && ages != x.ages {
+// implies adds a record and returns true, if the index need say nothing of it.
+func (x *indexWriter) implies(slot uint32, r *record) bool {
+	if r.form != plain || r.basis&agesMask != x.ages || len(x.implied) == 0 || x.implied[0] != slot {
+		return false
+	}
+	x.implied, x.run, x.next = x.implied[1:], x.run+1, slot+1
+	return true
+}
+
+func (x *indexWriter) add(slot uint32, r *record) {
+	f := r.form
+	if ages := r.basis.ages(); f <= plain && r.basis&agesMask != x.ages {
 		x.op(opAges)
 		x.w.Small(int(ages[0]-1), 0)
 		x.w.Small(int(ages[1]-ages[0]), 1)
 		x.w.Small(int(ages[2]-ages[1]), 1)
-		x.ages = ages
+		x.ages = r.basis & agesMask
 	}
 	skipped := 0
 	for skipped < len(x.implied) && x.implied[skipped] < slot {

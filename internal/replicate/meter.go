@@ -13,14 +13,15 @@ import (
 // That call is made once for each record. With neither, they are a section's index.
 type Meter func(shape *Shape, field *schema.Field, bits int)
 
-// record codes an entry's record again, a field at a time.
-func (m Meter) record(f *Frame, e *Entry, r record) {
-	shape, rest := e.Source.Shape, int(r.size)
-	if e.fate == Present {
+// record codes a record again, a field at a time.
+func (m Meter) record(f *Frame, c *choice) {
+	e := c.offer
+	shape, rest := e.Source.Shape, int(c.size)
+	if c.form != removal {
 		h, l := e.Source.History(e.view), shape.Layout(e.view)
 		base := &codec.Baselines{Rows: [3]schema.Row{l.Zero, l.Zero, l.Zero}}
-		if r.ages != (codec.Ages{}) {
-			base = f.baselines(h, e.view.To, r.ages)
+		if c.form != whole {
+			base = f.baselines(h, c.basis)
 		}
 		row, _ := h.Newest()
 		codec.Itemize(l, e.view.To, row, base, func(g *schema.Group, bits int) {

@@ -26,10 +26,11 @@ const ranks = 640
 
 // A choice is an entry that has something to send.
 type choice struct {
-	entry *Entry
-	size  int32 // a guess, in bits
-	rank  int16
-	class uint8
+	record // until the plan is resolved, only a guess at its size
+	offer  *offer
+	slot   uint32
+	rank   int16
+	class  uint8
 }
 
 type class struct {
@@ -42,26 +43,35 @@ type class struct {
 // Plan chooses what to send in this frame, in about the given number of bytes,
 // and returns about how many it needs. Write then sends it.
 func (s *Sender) Plan(f *Frame, bytes int) (needed int) {
-	f.due, s.Awaited = f.due[:0], 0
-	total := 0
-	s.still = true
+	due, total, predicted := f.due[:0], 0, false
+	s.still, s.Awaited = true, 0
 	for word, slots := range s.awake {
+		block := s.blocks[word]
 		for ; slots != 0; slots &= slots - 1 {
-			e := s.entry(uint32(word*64 + bits.TrailingZeros64(slots)))
-			if c, ok := s.consider(e, f.Number); ok {
-				f.due = append(f.due, c)
-				total += int(c.size)
+			i := bits.TrailingZeros64(slots) % entryBlock
+			o, class := &block.offers[i], uint8(update)
+			size := o.size
+			if !o.usual || o.Source.stepped.views[o.view.To].changed != f.Number {
+				var ok bool
+				if size, class, ok = s.consider(&block.entries[i], f.Number); !ok {
+					continue
+				}
+				predicted = predicted || class == always
 			}
+			due = slices.Grow(due, 1)[:len(due)+1]
+			c := &due[len(due)-1]
+			c.offer, c.slot, c.size, c.class = o, uint32(word*entryBlock+i), size, class
+			total += int(size)
 		}
 	}
 	// While nothing that is predicted has news, one bit confirms it all.
-	if s.still {
+	if f.due = due; s.still && predicted {
 		f.due = slices.DeleteFunc(f.due, func(c choice) bool { return c.class == always })
 	}
 	if total > 8*bytes {
 		s.ration(f, 8*bytes)
 	}
-	s.plan = f.due
+	s.plan, s.resolved = f.due, false
 	return min(total/8, bytes)
 }
 
@@ -69,10 +79,10 @@ func (s *Sender) Plan(f *Frame, bytes int) (needed int) {
 func (s *Sender) Drop() { s.plan, s.still = nil, false }
 
 // consider says whether an entry is due, and puts to rest one that is done.
-func (s *Sender) consider(e *Entry, frame uint64) (c choice, due bool) {
-	c = choice{entry: e, size: e.size, class: update}
-	if e.acked[0] == 0 && e.fate == Present && !e.muted {
-		c.size, c.class = *s.wholeSize(e.Source.Shape)+indexBits, newcomer
+func (s *Sender) consider(e *Entry, frame uint64) (size int32, class uint8, due bool) {
+	e.settle()
+	if size, class = e.size, update; e.acked[0] == 0 && e.fate == Present && !e.muted {
+		size, class = *s.wholeSize(e.Source.Shape)+indexBits, newcomer
 		s.Awaited++
 	}
 	if e.view.Exact && e.fate == Present && !e.once {
@@ -84,31 +94,28 @@ func (s *Sender) consider(e *Entry, frame uint64) (c choice, due bool) {
 	}
 	switch {
 	case e.streamed != 0 || e.muted:
-		return c, false
+		return 0, 0, false
 	case e.fate != Present:
 		if e.covered(e.acked) {
 			s.free(e, frame)
-			return c, false
+			return 0, 0, false
 		}
-		c.size, c.class = 2*indexBits, urgent
-		return c, e.sent[1] == 0 // twice, in case of loss, then wait to hear
+		return 2 * indexBits, urgent, e.sent()[1] == 0 // twice, in case of loss, then wait to hear
 	case e.view.Exact && !e.once:
-		c.class = always
-		return c, true
+		return size, always, true
 	case e.pinned():
-		c.class = urgent
-		return c, true
+		return size, urgent, true
 	case e.once && e.acked[0] != 0:
-		return c, false
+		return 0, 0, false
 	case e.covered(e.acked):
 		e.sleep()
-		return c, false
+		return 0, 0, false
 	}
 	every := e.Source.Shape.Every
-	if frame < e.Source.Pause && e.Source.stepped.last+every <= frame && e.begun {
-		return c, false
+	if e.usual = class == update && every == 1; frame < e.Source.Pause && e.Source.stepped.last+every <= frame && e.begun {
+		return 0, 0, false
 	}
-	return c, !e.covered(e.sent) && (every == 1 || frame%every == 0 || !e.begun)
+	return size, class, !e.covered(e.sent()) && (every == 1 || frame%every == 0 || !e.begun)
 }
 
 // ration keeps in f.due those that have waited longest for their priority.
@@ -121,10 +128,13 @@ func (s *Sender) ration(f *Frame, budget int) {
 			fixed += int(c.size)
 			continue
 		}
-		e := c.entry
-		score := float64(f.Number + 1 - max(e.sent[0], e.acked[0], e.since))
+		last := c.offer.offered.newest()
+		if last == 0 {
+			last = max(c.offer.acked[0], s.entry(c.slot).since)
+		}
+		score := float64(f.Number + 1 - last)
 		if c.class != urgent {
-			score *= s.Priority(e.Source)
+			score *= s.Priority(c.offer.Source)
 		}
 		if c.class == update {
 			c.size += indexBits

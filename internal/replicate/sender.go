@@ -9,6 +9,11 @@ import (
 // entryBlock is how many entries are allocated together.
 const entryBlock = 64
 
+type block struct {
+	offers  [entryBlock]offer
+	entries [entryBlock]Entry
+}
+
 // A Sender keeps one receiver up to date. Each entity that it shows has a
 // slot: a small number that both ends use in place of the ID.
 type Sender struct {
@@ -21,16 +26,18 @@ type Sender struct {
 	// Meter, unless it is nil, is told what each bit is spent on.
 	Meter Meter
 
-	entries []*[entryBlock]Entry
-	awake   []uint64 // a bit for each slot
-	slots   uint32   // ever used
-	spare   []spareSlot
+	blocks []*block
+	awake  []uint64 // a bit for each slot
+	slots  uint32   // ever used
+	spare  []spareSlot
+	reused int // of spare
 
 	packets    [link.History]sentPacket
 	lists      slotLog
 	newestAck  uint64
-	heard      frameSet // up to heardAt: the frames of acknowledged packets
-	heardAt    uint64
+	arrived    frontier // the end of that packet
+	heard      recent   // the frames of acknowledged packets
+	frame      uint64   // the newest that has been written
 	relied     uint64   // the first packet that the one being written may rely on
 	chain      frameSet // up to the present frame: those wholly in packets since
 	chainFrame uint64
@@ -38,6 +45,7 @@ type Sender struct {
 	streaming  []*Entry
 	still      bool     // the receiver has all that it predicts, as it is in this frame
 	plan       []choice // what is left to write of this frame
+	resolved   bool     // the plan has its records
 
 	// Awaited is the number of entities, as of the last plan, that the
 	// receiver has yet to acknowledge for the first time.
@@ -49,12 +57,10 @@ type spareSlot struct {
 	from uint64 // the frame after which no late packet can mean its last entity
 }
 
-type sentPacket struct {
-	frame uint64
-	acked bool
+func (s *Sender) entry(slot uint32) *Entry {
+	return &s.blocks[slot/entryBlock].entries[slot%entryBlock]
 }
-
-func (s *Sender) entry(slot uint32) *Entry { return &s.entries[slot/entryBlock][slot%entryBlock] }
+func (s *Sender) offer(slot uint32) *offer { return &s.blocks[slot/entryBlock].offers[slot%entryBlock] }
 
 // wholeSize returns the bits in the last whole record of a shape, as a guess at
 // the next. Each sender has its own, or the guess would tell of what others see.
@@ -70,17 +76,22 @@ func (s *Sender) wholeSize(shape *Shape) *int32 {
 func (s *Sender) Show(source *Source, v View, frame uint64) *Entry {
 	slot := s.slots
 	switch {
-	case len(s.spare) > 0 && s.spare[0].from < frame:
-		slot, s.spare = s.spare[0].slot, s.spare[1:]
+	case s.reused < len(s.spare) && s.spare[s.reused].from < frame:
+		slot = s.spare[s.reused].slot
+		if s.reused++; s.reused > len(s.spare)/2 {
+			s.spare, s.reused = slices.Delete(s.spare, 0, s.reused), 0
+		}
 	case slot == maxSlots:
 		return nil
 	default:
 		if s.slots++; slot%entryBlock == 0 {
-			s.entries, s.awake = append(s.entries, new([entryBlock]Entry)), append(s.awake, 0)
+			s.blocks, s.awake = append(s.blocks, new(block)), append(s.awake, 0)
+			s.spare = slices.Grow(s.spare, entryBlock)
 		}
 	}
 	e := s.entry(slot)
-	*e = Entry{Source: source, view: v, slot: slot, shown: frame, since: frame, sender: s}
+	*e = Entry{offer: s.offer(slot), slot: slot, shown: frame, since: frame, sender: s}
+	*e.offer = offer{Source: source, view: v}
 	e.wake(frame)
 	return e
 }
@@ -88,7 +99,8 @@ func (s *Sender) Show(source *Source, v View, frame uint64) *Entry {
 func (s *Sender) free(e *Entry, frame uint64) {
 	s.awake[e.slot/64] &^= 1 << (e.slot % 64)
 	s.spare = append(s.spare, spareSlot{e.slot, frame + lateness})
-	*e = Entry{since: ^uint64(0)} // so that late acknowledgements pass it by
+	*e.offer = offer{}
+	*e = Entry{offer: e.offer, since: ^uint64(0)} // so that late acknowledgements pass it by
 }
 
 // Close lets go of every source.
@@ -98,44 +110,4 @@ func (s *Sender) Close() {
 			e.wake(e.acked[0])
 		}
 	}
-}
-
-// Acked notes that a packet has arrived.
-func (s *Sender) Acked(seq uint64) {
-	p := &s.packets[seq%link.History]
-	slots, ok := s.lists.get(seq)
-	if !ok {
-		return
-	}
-	p.acked, s.newestAck = true, max(s.newestAck, seq)
-	s.hear(p.frame)
-	for _, slot := range slots {
-		s.entry(slot).ack(p.frame)
-	}
-}
-
-func (s *Sender) hear(frame uint64) {
-	if frame > s.heardAt {
-		s.heard, s.heardAt = s.heard>>(frame-s.heardAt), frame
-	}
-	s.heard |= topBit >> (s.heardAt - frame)
-}
-
-// Lost notes that a packet has not arrived.
-func (s *Sender) Lost(seq uint64) {
-	slots, _ := s.lists.get(seq)
-	for _, slot := range slots {
-		s.entry(slot).sent.remove(s.packets[seq%link.History].frame)
-	}
-}
-
-// Streamed notes that the reliable stream has arrived up to the given place.
-func (s *Sender) Streamed(end uint64) {
-	done := 0
-	for ; done < len(s.streaming) && s.streaming[done].streamed <= end; done++ {
-		e := s.streaming[done]
-		e.streamed = 0
-		e.ack(e.streamedFrame)
-	}
-	s.streaming = slices.Delete(s.streaming, 0, done)
 }

@@ -108,10 +108,10 @@ func (s *Shape) Layout(v View) *schema.Layout {
 
 // compare returns the meanings of all the lanes that differ.
 func (s *Shape) compare(a, b schema.Row) (m meaning) {
+	others, meanings := b.Nums[:len(a.Nums)], s.nums[:len(a.Nums)]
 	for i, v := range a.Nums {
-		if v != b.Nums[i] {
-			m |= s.nums[i]
-		}
+		differs := v ^ others[i] // too erratically for a branch
+		m |= meanings[i] & meaning((differs|-differs)>>63)
 	}
 	for i, v := range a.Texts {
 		if v != b.Texts[i] {

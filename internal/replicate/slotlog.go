@@ -16,27 +16,28 @@ type slotLog struct {
 	}
 }
 
-// begin starts the list of a packet, and may forget those before oldest.
-func (l *slotLog) begin(seq, oldest uint64) {
-	end := l.dropped + len(l.slots)
-	if spare := cap(l.slots) - len(l.slots); spare < cap(l.slots)/8 {
-		keep := end
-		for _, p := range &l.packets {
-			if p.seq >= oldest && p.start >= l.dropped {
+// begin starts the list of a packet that will hold at most n slots, and may forget
+// those before oldest. The caller appends to what it returns, and calls end.
+func (l *slotLog) begin(seq, oldest uint64, n int) []uint32 {
+	if cap(l.slots)-len(l.slots) < n {
+		keep := l.dropped + len(l.slots)
+		for i := range l.packets {
+			if p := &l.packets[i]; p.seq >= oldest && p.start >= l.dropped {
 				keep = min(keep, p.start)
 			}
 		}
-		l.slots, l.dropped = slices.Delete(l.slots, 0, keep-l.dropped), keep
-		l.slots = slices.Grow(l.slots, len(l.slots))
+		l.slots, l.dropped = l.slots[:copy(l.slots, l.slots[keep-l.dropped:])], keep
+		if used := len(l.slots) + n; cap(l.slots) < used*3/2 {
+			l.slots = slices.Grow(l.slots, 2*used)
+		}
 	}
 	p := &l.packets[seq%link.History]
-	p.seq, p.start, p.end = seq, end, end
+	p.seq, p.start, p.end = seq, l.dropped+len(l.slots), l.dropped+len(l.slots)
+	return l.slots
 }
 
-// add adds a slot to the list that was begun last.
-func (l *slotLog) add(seq uint64, slot uint32) {
-	l.slots = append(l.slots, slot)
-	l.packets[seq%link.History].end++
+func (l *slotLog) end(seq uint64, slots []uint32) {
+	l.slots, l.packets[seq%link.History].end = slots, l.dropped+len(slots)
 }
 
 func (l *slotLog) get(seq uint64) ([]uint32, bool) {

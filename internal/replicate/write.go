@@ -1,10 +1,7 @@
 package replicate
 
 import (
-	"math/bits"
-
 	"github.com/dunlin-net/dunlin/internal/bitio"
-	"github.com/dunlin-net/dunlin/internal/codec"
 	"github.com/dunlin-net/dunlin/internal/link"
 )
 
@@ -19,45 +16,42 @@ func (s *Sender) More() bool { return len(s.plan) > 0 }
 // keeps w within limit bits. It may rely on the packets from relied on, which is
 // seq itself if there are none.
 func (s *Sender) Write(w *bitio.Writer, f *Frame, seq, relied uint64, limit int) {
-	if relied != s.relied {
-		s.relied, s.chainFrame = relied, f.Number
-		if s.packets[(seq-1)%link.History].frame == f.Number {
-			s.chainFrame++ // some of this frame went before the chain began
-		}
+	s.rely(f.Number, relied)
+	if !s.resolved {
+		s.resolve(f)
 	}
-	s.chain = ^(^uint64(0) >> (f.Number - s.chainFrame + 1))
-	s.packets[seq%link.History] = sentPacket{frame: f.Number}
-	s.lists.begin(seq, s.newestAck-min(s.newestAck, recentPackets))
 	start := w.Len()
 	w.Bool(s.still)
 	f.index.Reset()
 	f.body.Reset()
+	slots := s.lists.begin(seq, s.newestAck-min(s.newestAck, recentPackets), len(s.plan))
 	back, implied := s.reference(seq)
 	f.index.Small(back, runOrder)
-	x := indexWriter{w: &f.index, implied: implied, ages: chainAges}
-	for ; len(s.plan) > 0; s.plan = s.plan[1:] {
-		e := s.plan[0].entry
-		form, r := s.encode(f, e, x.ages, s.chain)
-		if r.size > maxRecord {
-			// The stream delivers it whatever becomes of the chain.
-			form, r = s.encode(f, e, x.ages, 0)
-		}
-		if r.size > maxRecord {
-			s.stream(f, e, form, r)
+	x, plan, room := newIndexWriter(&f.index, implied), s.plan, limit-w.Len()-maxIndexStep
+	for ; len(plan) > 0; plan = plan[1:] {
+		c := &plan[0]
+		if c.size > maxRecord && s.stream(f, c) {
 			continue
 		}
-		if w.Len()+f.index.Len()+f.body.Len()+int(r.size)+maxIndexStep > limit {
+		if f.index.Len()+f.body.Len()+int(c.size) > room {
 			break
 		}
-		x.add(e.slot, form, r.ages)
-		f.body.Splice(&f.arena, int(r.at), int(r.size))
-		if s.Meter != nil {
-			s.Meter.record(f, e, r)
+		if !x.implies(c.slot, &c.record) {
+			x.add(c.slot, &c.record)
 		}
-		s.lists.add(seq, e.slot)
-		e.wrote(f.Number, r)
-		e.offered, e.offeredAt = e.offered>>(f.Number-e.offeredAt)|topBit, f.Number
+		f.splice(&f.body, &c.record)
+		slots = append(slots, c.slot)
+		c.offer.offered.add(f.Number)
+		if c.offer.size = c.size; !c.offer.usual || c.form == whole || s.Meter != nil {
+			s.wrote(f, c)
+		}
 	}
+	s.lists.end(seq, slots)
+	end := frontier{f.Number, maxSlots}
+	if s.plan = plan; len(plan) > 0 {
+		end.slot = plan[0].slot
+	}
+	s.packets[seq%link.History] = sentPacket{end: end}
 	if w.Bool(x.next != 0); x.next != 0 {
 		x.op(opEnd)
 		w.Splice(&f.index, 0, f.index.Len())
@@ -68,30 +62,52 @@ func (s *Sender) Write(w *bitio.Writer, f *Frame, seq, relied uint64, limit int)
 	}
 }
 
-func (e *Entry) wrote(frame uint64, r record) {
-	e.sent.add(frame)
-	if e.begun, e.size = true, r.size; r.ages == (codec.Ages{}) && e.fate == Present {
-		*e.sender.wholeSize(e.Source.Shape) = e.size
+// rely works out the frames that the coming packet's chain holds in full.
+func (s *Sender) rely(frame, relied uint64) {
+	if relied != s.relied {
+		s.relied, s.chainFrame = relied, frame
+		if s.frame == frame {
+			s.chainFrame++ // some of this frame went before the chain began
+		}
+	}
+	chain := ^(^uint64(0) >> (frame - s.chainFrame + 1)) &^ topBit
+	s.frame, s.chain, s.resolved = frame, chain, s.resolved && chain == s.chain
+}
+
+// wrote notes what is seldom news about a record.
+func (s *Sender) wrote(f *Frame, c *choice) {
+	if s.entry(c.slot).begun = true; c.form == whole {
+		*s.wholeSize(c.offer.Source.Shape) = c.size
+	}
+	if s.Meter != nil {
+		s.Meter.record(f, c)
 	}
 }
 
-// stream sends a record that is too big for a packet as a section of its own.
-func (s *Sender) stream(f *Frame, e *Entry, form form, r record) {
+// stream sends a record that is too big for a packet as a section of its own. That
+// arrives whatever becomes of the chain, so it is coded again without, and stream
+// returns false if it then fits after all.
+func (s *Sender) stream(f *Frame, c *choice) bool {
+	if c.form != removal {
+		alone := s.chooser(c.slot, 0)
+		if c.record = f.record(c.offer.Source, alone.choose(c.offer)); c.size <= maxRecord {
+			return false
+		}
+	}
 	var w bitio.Writer
 	w.Bool(true)
 	w.Small(0, runOrder)
-	x := indexWriter{w: &w, ages: chainAges}
-	x.add(e.slot, form, r.ages)
+	x := newIndexWriter(&w, nil)
+	x.add(c.slot, &c.record)
 	x.op(opEnd)
-	w.Splice(&f.arena, int(r.at), int(r.size))
-	section := w.Append(nil)
-	if s.Meter != nil {
-		s.Meter.record(f, e, r)
-		s.Meter(nil, nil, 8*len(section)-int(r.size))
+	f.splice(&w, &c.record)
+	section, e := w.Append(nil), s.entry(c.slot)
+	if s.wrote(f, c); s.Meter != nil {
+		s.Meter(nil, nil, 8*len(section)-int(c.size))
 	}
-	e.streamed, e.streamedFrame = s.Stream(section), f.Number
+	e.streamed, e.streamedFrame, e.size, e.usual = s.Stream(section), f.Number, c.size, false
 	s.streaming = append(s.streaming, e)
-	e.wrote(f.Number, r)
+	return true
 }
 
 // reference chooses the earlier packet whose slots the index implies: the
@@ -100,7 +116,7 @@ func (s *Sender) reference(seq uint64) (back int, slots []uint32) {
 	if len(s.plan) == 0 {
 		return 0, nil
 	}
-	wanted := s.plan[min(len(s.plan)/2, 40)].entry.slot
+	wanted := s.plan[min(len(s.plan)/2, 40)].slot
 	newest := s.newestAck
 	if s.relied < seq {
 		newest = seq - 1
@@ -118,48 +134,4 @@ func (s *Sender) reference(seq uint64) (back int, slots []uint32) {
 		}
 	}
 	return back, slots
-}
-
-// encode returns an entry's record, against the current baselines if they are
-// as good as any. It relies on what was offered in the frames of chain.
-func (s *Sender) encode(f *Frame, e *Entry, current codec.Ages, chain frameSet) (form, record) {
-	if e.fate != Present {
-		return removal, e.encodeRemoval(f)
-	}
-	h := e.Source.History(e.view)
-	got := e.got>>(f.Number-e.acked[0]) | e.offered>>(f.Number-e.offeredAt)&chain
-	known := h.known(got, e.view.To, f.Number)
-	if known == 0 {
-		return whole, f.record(e.Source, e.view, codec.Ages{})
-	}
-	// An entity that was at rest is known at every frame. Keep it to those
-	// that moving ones use, so that it shares their baselines.
-	if usual := known & (got | chain | s.heard>>(f.Number-s.heardAt)); usual != 0 {
-		known = usual
-	}
-	ages := codec.Choose(known)
-	if ages != current && got>>(63-ages[2]) == 0 && current[0] != 0 &&
-		bits.OnesCount64(known&(topBit>>current[0]|topBit>>current[1]|topBit>>current[2])) == 3 {
-		ages = current // it stood still at all of them
-	}
-	r := f.record(e.Source, e.view, ages)
-	if r.woke {
-		return woken, r
-	}
-	return plain, r
-}
-
-func (e *Entry) encodeRemoval(f *Frame) record {
-	w, r := &f.arena, record{at: int32(f.arena.Len())}
-	w.Bits(uint64(e.fate), 2)
-	w.Uint(f.Number - e.since)
-	if w.Bool(e.pin != nil); e.pin != nil {
-		w.Uint(e.pin.after)
-		if w.Bool(e.pinned()); e.pinned() {
-			w.Uint(f.Number - e.pin.frame)
-			e.Source.writeWhole(w, View{To: e.pin.to}, e.pin.row)
-		}
-	}
-	r.size = int32(w.Len()) - r.at
-	return r
 }

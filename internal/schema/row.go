@@ -51,6 +51,9 @@ func (b *Rows) At(i int) Row {
 	return Row{b.all.Nums[i*b.nums:][:b.nums], b.all.Texts[i*b.texts:][:b.texts]}
 }
 
+// First returns the first number of row i, which must have one.
+func (b *Rows) First(i int) *int64 { return &b.all.Nums[i*b.nums] }
+
 // NewRow returns a zero row.
 func (l *Layout) NewRow() Row { return l.Reuse(Row{}) }
 
