@@ -1,27 +1,58 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"path/filepath"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/dunlin-net/dunlin/internal/build"
+	"github.com/dunlin-net/dunlin/internal/bundle"
 )
 
 func buildCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "build",
-		Usage:     "compile a game for the browser, and generate its TypeScript",
-		UsageText: "dunlin build [--out DIR] PACKAGE_DIR | SCHEMA_FILE",
-		Description: "From the folder of a Go package that exports the variable Game, writes game.ts and game.wasm.\n" +
-			"From a schema file, writes game.ts alone, and needs no Go.",
+		Usage:     "build a project's page, or only a game's WebAssembly and TypeScript",
+		UsageText: "dunlin build [DIR]\ndunlin build --out DIR PACKAGE_DIR | SCHEMA_FILE",
+		Description: "Writes a project's finished page into its dist folder, for go build to embed.\n\n" +
+			"With --out it builds the game alone, for a bundler of your own. From the folder of a Go package\n" +
+			"that exports the variable Game, it writes game.ts and game.wasm. From a schema file, it writes\n" +
+			"game.ts alone, and needs no Go.",
 		HideHelpCommand: true,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Usage: "the `DIR` to write to", Value: ".", Sources: env("out")},
+			&cli.StringFlag{Name: "out", Usage: "build the game alone, into this `DIR`"},
 		},
-		Action: buildGame,
+		Action: func(ctx context.Context, c *cli.Command) error {
+			if c.String("out") != "" {
+				return buildGame(ctx, c)
+			}
+			return buildProject(ctx, c)
+		},
 	}
+}
+
+func buildProject(ctx context.Context, c *cli.Command) error {
+	if c.NArg() > 1 {
+		return misuse(c, fmt.Errorf("unexpected argument %q; give one folder", c.Args().Get(1)))
+	}
+	dir := cmp.Or(c.Args().First(), ".")
+	project, err := bundle.Open(dir)
+	if err != nil {
+		return fmt.Errorf("%w. To build a game with no page, give --out", err)
+	}
+	if err := project.Build(ctx, c.Root().ErrWriter); err != nil {
+		return err
+	}
+	next := "go build now makes one binary that serves it"
+	if project.Stock {
+		next = "dunlin serve takes it as --page"
+	}
+	fmt.Fprintf(c.Root().Writer, "Built the page into %s; %s.\n", filepath.Join(dir, bundle.DistDir), next)
+	return nil
 }
 
 func buildGame(ctx context.Context, c *cli.Command) error {
