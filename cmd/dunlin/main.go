@@ -1,5 +1,5 @@
-// Dunlin is the command of the Dunlin netcode library. Its serve command runs a
-// game from a schema file, with no game code. See dunlin --help.
+// Dunlin is the command of the Dunlin netcode library. It makes, runs and builds
+// a game's project, and serves a game from a schema file. See dunlin --help.
 //
 // It exits with 0 on success, 1 on failure and 2 for a mistake in its usage.
 package main
@@ -27,7 +27,7 @@ const (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(run(ctx, newCommand(), buildCommand(), serveCommand(), tokenCommand()))
+	os.Exit(run(ctx, newCommand(), devCommand(), buildCommand(), serveCommand(), tokenCommand()))
 }
 
 // run runs the command that the arguments name, and returns the exit code.

@@ -13,7 +13,7 @@ import (
 )
 
 // patience bounds every wait, so that a test which would hang fails instead.
-const patience = time.Minute
+const patience = 5 * time.Minute
 
 // TestMain lets the test binary stand in for the command.
 func TestMain(m *testing.M) {
@@ -102,8 +102,16 @@ func TestTheExitCodeAndMessageSayWhatHappened(t *testing.T) {
 		{"token --token-secret-file good.toml", 2, "give one player"},
 		{"token --token-secret-file good.toml --for -1s ada", 2, "--for"},
 		{"new", 2, "give one folder"},
+		{"dev a b", 2, "give one folder"},
+		{"dev --rtt slow", 2, `--rtt "slow" is not a time`},
+		{"dev --rtt -5ms", 2, "round trip"},
+		{"dev --loss 5", 2, "loss"},
+		{"dev --loss NaN", 2, "loss"},
+		{"dev --addr :7777", 2, "not a loopback host"},
 
 		{"new good.toml", 1, "good.toml"},
+		{"dev", 1, "dunlin new makes one"},
+		{"build good.toml", 1, "give --out"},
 		{"token --token-secret-file good.toml ada", 1, "good.toml: the secret has 21 bytes"},
 		{"DUNLIN_TOKEN_SECRET=x " + serve, 1, "DUNLIN_TOKEN_SECRET: the secret has 1 bytes"},
 		{serve + "--token-key good.toml", 1, "no PUBLIC KEY"},

@@ -1,0 +1,159 @@
+//go:build browser
+
+package main
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/dunlin-net/dunlin/test/browser/chromium"
+)
+
+// A terminal collects a process's output.
+type terminal struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (term *terminal) Write(p []byte) (int, error) {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.text.Write(p)
+}
+
+func (term *terminal) String() string {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.text.String()
+}
+
+func eventually(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for start := time.Now(); !done(); time.Sleep(20 * time.Millisecond) {
+		if time.Since(start) > patience {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// edit replaces some text in a file.
+func edit(t *testing.T, dir, name, old, now string) {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(dir, name))
+	if err != nil || !strings.Contains(string(text), old) {
+		t.Fatalf("%s lacks %q: %v", name, old, err)
+	}
+	saveFile(t, dir, name, strings.Replace(string(text), old, now, 1))
+}
+
+// startDev runs dunlin dev, and returns it with its terminal and URL.
+func startDev(t *testing.T, words ...string) (*exec.Cmd, *terminal, string) {
+	t.Helper()
+	cmd, term := command(t, append([]string{"dev", "--addr", "127.0.0.1:0"}, words...)...), new(terminal)
+	cmd.Stderr = io.MultiWriter(term, t.Output())
+	cmd.Env = append(cmd.Env, "TMPDIR="+t.TempDir()) // being killed, it cannot tidy up
+	return cmd, term, launch(t, cmd)
+}
+
+const problem = `(document.querySelector("#dunlin-problem")?.textContent ?? "")`
+
+func TestANewProjectIsPlayedEditedBrokenAndMended(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(t.TempDir(), "my game")
+	if out, err := command(t, "new", dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	if out, err := exec.CommandContext(t.Context(), "go", "vet", "-C", dir, "./...").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	edit(t, dir, "web/main.ts", "const held", "Object.assign(globalThis, { client, Comet });\nconst held")
+	edit(t, dir, "main.go", "func main() {", "func main() {\n"+`fmt.Println("dev is", os.Getenv("DUNLIN_DEV"))`)
+	edit(t, dir, "game/game.go", "40 * step.DT", "forty * step.DT")
+
+	cmd, term, url := startDev(t, dir, "--rtt", "80ms", "--jitter", "5", "--loss", "2%")
+	page := chromium.Start(t).Open(t, url)
+	broken := func(text string) {
+		t.Helper()
+		page.Wait(t, fmt.Sprintf("%s.includes(%q)", problem, text))
+		eventually(t, "the terminal has "+text, func() bool { return strings.Contains(term.String(), text) })
+	}
+	playing := func(condition string) {
+		t.Helper()
+		page.Wait(t, problem+` === "" && globalThis.client?.get(Comet, client.playerEntity())?.`+condition)
+	}
+
+	broken("undefined: forty")
+	edit(t, dir, "game/game.go", "forty", "40")
+	playing("score === 0")
+	page.Wait(t, `client.network.rtt === 80 && client.network.jitter === 5 && client.network.loss === 0.02`)
+	page.Key(t, "ArrowRight", true)
+	playing("score > 0")
+	if errors := page.Errors(); len(errors) > 0 {
+		t.Errorf("the page complained: %v", errors)
+	}
+
+	edit(t, dir, "web/main.ts", "const held", "const <img src=x> held")
+	broken("<img src=x>")
+	edit(t, dir, "web/main.ts", "const <img src=x> held", "document.title = 'edited';\nconst held")
+	page.Wait(t, `document.title === "edited" && !document.querySelector("img")`)
+	if n := strings.Count(term.String(), "dev is 1"); n != 1 {
+		t.Errorf("a change to the page alone leaves the server running, but it has started %d times", n)
+	}
+
+	edit(t, dir, "main.go", "func main() {", `func main() { must(os.Open("absent"))`)
+	broken("panic: open absent")
+	edit(t, dir, "main.go", `must(os.Open("absent"))`, "")
+	edit(t, dir, "main.go", "game.Comet{}", "game.Comet{Score: 70}")
+	playing("score >= 70")
+
+	_ = cmd.Process.Kill() // the wait for its server would say
+	log := term.String()
+	server, _, _ := strings.Cut(log[strings.LastIndex(log, "http://")+len("http://"):], "\n")
+	eventually(t, "the server at "+server+" has gone", func() bool {
+		conn, err := net.Dial("tcp", server)
+		if err == nil {
+			conn.Close()
+		}
+		return err != nil
+	})
+}
+
+func TestASchemaFileAndAPageRunOnTheStockServer(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := os.Mkdir(filepath.Join(dir, "web"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	saveFile(t, dir, "game.toml", "format = 1\ngame = 'echo'\n[event.Chat]\nfrom_clients = true\n[event.Chat.fields]\nText = 'string max=20'\n")
+	saveFile(t, dir, "web/index.html", `<!doctype html><script type="module" src="main.js"></script>`)
+	saveFile(t, dir, "web/main.ts", `import { connect, toAll } from "@dunlin-net/web";
+		import { Chat, game } from "./gen/game.js";
+		const client = await connect(location.origin, game);
+		client.on(Chat, ({ text }) => (document.title = text));
+		client.send(Chat, toAll, { text: "hello" });
+		setInterval(() => client.update(), 20);`)
+	_, _, url := startDev(t, dir)
+	page := chromium.Start(t).Open(t, url)
+	page.Wait(t, `document.title === "hello"`)
+	edit(t, dir, "game.toml", "from_clients", "from_cleints")
+	page.Wait(t, problem+`.includes("game.toml:4")`)
+
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	request.Host = "elsewhere.test"
+	response, err := http.DefaultClient.Do(request)
+	if err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusForbidden {
+		t.Errorf("under another host's name it answers %v, %v", response, err)
+	}
+}
