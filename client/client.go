@@ -50,6 +50,13 @@ func (c *Client) Update() error { return c.driver().Update() }
 // it by itself. Meanwhile reliable events can be sent, and wait.
 func (c *Client) Resuming() bool { return c.guest().Resuming() }
 
+// Hosting reports whether the client's room runs in this process just now. See
+// server.Host.
+func (c *Client) Hosting() bool {
+	d, ok := c.driver().(interface{ Hosting() bool })
+	return ok && d.Hosting()
+}
+
 // OnRestore calls f when the room has crashed and gone back to a checkpoint. What
 // happened since then is undone, and reliable events of that time may be lost.
 func (c *Client) OnRestore(f func()) {
@@ -68,6 +75,7 @@ func (c *Client) SetNetwork(n Network) error {
 
 // Close leaves the room. It first waits up to a second for the reliable events
 // that were sent to arrive, and returns an error if it cannot tell that they did.
+// A client that is hosting then hands the room over.
 func (c *Client) Close() error { return c.driver().Close() }
 
 // SetSmoothing sets how long a correction takes to slide in, and the distance

@@ -100,6 +100,17 @@ func Decode(data []byte) (*Room, error) {
 	return r, nil
 }
 
+// Exceeds reports whether Decode would unpack more than a number of bytes. It takes
+// little memory, so it suits a stranger's checkpoint.
+func Exceeds(data []byte, limit int64) bool {
+	z, err := gzip.NewReader(bytes.NewReader(data[min(len(magic)+1, len(data)):]))
+	if err != nil {
+		return false
+	}
+	n, _ := io.Copy(io.Discard, io.LimitReader(z, limit+1)) // Decode says what else is wrong
+	return n > limit
+}
+
 func decompress(data []byte) ([]byte, error) {
 	z, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {

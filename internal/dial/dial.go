@@ -47,6 +47,7 @@ type Driver struct {
 	Ticket join.Ticket // the newest
 
 	dialer  Dialer
+	host    Host // nil unless this process can run the room
 	url     string
 	request join.Request
 	start   time.Time
@@ -57,6 +58,7 @@ type Driver struct {
 	attempt    *attempt
 	failures   int // in a row
 	retryAt    time.Duration
+	ended      bool
 	dropped    uint64 // by earlier connections
 }
 
@@ -74,6 +76,7 @@ type Options struct {
 	Network netsim.Conditions
 	HTTP    HTTP
 	Dialer  Dialer // nil for HTTP's
+	Host    Host   // which the caller closes if Join fails
 }
 
 // Join joins a room, and returns once the player has.
@@ -82,7 +85,7 @@ func Join(ctx context.Context, url string, game *world.Game, o *Options) (*Drive
 	defer cancel()
 	req := o.Request
 	req.Version, req.Game, req.GameVersion = join.Version, game.Name, game.Version
-	d := &Driver{dialer: o.Dialer, url: url, start: time.Now(), network: o.Network}
+	d := &Driver{dialer: o.Dialer, host: o.Host, url: url, start: time.Now(), network: o.Network}
 	if d.dialer == nil {
 		d.dialer = o.HTTP.Dial
 	}
@@ -156,8 +159,11 @@ func (d *Driver) Update() error {
 	if err != nil || d.Guest.Heard() {
 		d.closeSuperseded()
 	}
-	if _, ended := errors.AsType[*ending.Error](err); ended {
-		d.stopTrying()
+	if _, ended := errors.AsType[*ending.Error](err); ended && !d.ended {
+		d.ended = true
+		if d.stopTrying(); d.host != nil {
+			go d.host.Close() //nolint:errcheck // Close returns the same error
+		}
 	}
 	return err
 }
@@ -166,7 +172,9 @@ func (d *Driver) Update() error {
 func (d *Driver) Close() error {
 	err := d.Guest.Close()
 	d.stopTrying()
-	d.closeSuperseded()
+	if d.closeSuperseded(); d.host != nil {
+		err = errors.Join(err, d.host.Close())
+	}
 	return err
 }
 

@@ -13,6 +13,10 @@ const Version = 1
 // DefaultRoom is the room of a join that names none.
 const DefaultRoom = "default"
 
+// HostQuery is the query of the WebSocket that a player who can host opens at a
+// relay's URL, in place of posting to it.
+const HostQuery = "host"
+
 // Limits, in bytes.
 const (
 	MaxRequest = 16 << 10

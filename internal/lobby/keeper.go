@@ -1,6 +1,7 @@
 package lobby
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +41,9 @@ type Stored struct {
 	Name     string // for an operator to find it by
 	Data     []byte
 	SetAside func() error // keeps it, but as a checkpoint no longer
+
+	// Taken is by this machine's clock, if the one that saved it is not to be believed.
+	Taken time.Time
 }
 
 // An Outcome is how a room's time in a process ended.
@@ -95,6 +99,7 @@ func (r *Room) load() (saved *checkpoint.Room, name string, err error) {
 		case err != nil:
 			return nil, "", fmt.Errorf("%s: %w", stored.Name, err)
 		default:
+			saved.Taken = cmp.Or(stored.Taken, saved.Taken)
 			saved.Leap(time.Now(), damaged, join.Version)
 			return saved, stored.Name, nil
 		}

@@ -58,9 +58,14 @@ func (s *Seat) reserve(r *Room) error {
 		}
 		r.seats[s] = l.now() + SeatLifetime
 	}
-	s.room, s.Ticket = r, join.Ticket{Schema: l.schema, Room: r.Name, Run: r.runID, Grace: int(r.Host.Grace().Milliseconds())}
+	s.room, s.Ticket = r, r.Ticket()
 	r.publish()
 	return nil
+}
+
+// Ticket returns what the room has to say in each of its tickets.
+func (r *Room) Ticket() join.Ticket {
+	return join.Ticket{Schema: r.lobby.schema, Room: r.Name, Run: r.runID, Grace: int(r.Host.Grace().Milliseconds())}
 }
 
 // Take hands a connection to the room, and returns its receiver. Call it once.

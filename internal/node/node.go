@@ -182,6 +182,9 @@ func (n *Node) shutDown() error {
 }
 
 func (n *Node) closeSockets() error {
+	if n.tcp == nil {
+		return nil // it is offline
+	}
 	err := n.http.Close()
 	_ = n.tcp.Close() // that has closed it, if it was served
 	n.ws.Close()

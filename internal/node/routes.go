@@ -33,11 +33,16 @@ func (n *Node) routes() http.Handler {
 	mux.HandleFunc("GET /readyz", n.serveReady)
 	mux.HandleFunc("GET /", n.servePage)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") && r.URL.Query().Has("key") {
+		upgrades := strings.EqualFold(r.Header.Get("Upgrade"), "websocket")
+		if upgrades && r.URL.Query().Has("key") {
 			n.ws.ServeHTTP(w, r)
 			return
 		}
 		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(pageTimeout)) // a test's writer may have none
+		if upgrades && r.Method == http.MethodGet && r.URL.RawQuery == join.HostQuery {
+			n.serveHost(w, r)
+			return
+		}
 		mux.ServeHTTP(w, r)
 	})
 }
@@ -72,21 +77,25 @@ var statuses = map[ending.Reason]int{
 // answer guards a route, and writes its result or its refusal as JSON.
 func (n *Node) answer(route func(http.ResponseWriter, *http.Request) (any, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		h := w.Header()
-		h.Set("Content-Type", "application/json")
-		h.Set("X-Content-Type-Options", "nosniff")
-		h.Set("Cache-Control", "no-store")
-		// Any page may read why it is refused, which is all that it gets.
-		h.Set("Access-Control-Allow-Origin", "*")
 		result, err := n.guarded(w, r, route)
-		if err != nil {
-			why := ending.Of(err, ending.Unavailable)
-			n.Refused[min(why.Reason, ending.Reasons-1)].Add(1)
-			w.WriteHeader(cmp.Or(statuses[why.Reason], http.StatusGone))
-			result = why
-		}
-		_ = json.NewEncoder(w).Encode(result) // if the client has gone, its ticket expires
+		n.respond(w, result, err)
 	})
+}
+
+func (n *Node) respond(w http.ResponseWriter, result any, err error) {
+	h := w.Header()
+	h.Set("Content-Type", "application/json")
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Cache-Control", "no-store")
+	// Any page may read why it is refused, which is all that it gets.
+	h.Set("Access-Control-Allow-Origin", "*")
+	if err != nil {
+		why := ending.Of(err, ending.Unavailable)
+		n.Refused[min(why.Reason, ending.Reasons-1)].Add(1)
+		w.WriteHeader(cmp.Or(statuses[why.Reason], http.StatusGone))
+		result = why
+	}
+	_ = json.NewEncoder(w).Encode(result) // if the client has gone, its ticket expires
 }
 
 func (n *Node) guarded(w http.ResponseWriter, r *http.Request, route func(http.ResponseWriter, *http.Request) (any, error)) (any, error) {
@@ -120,7 +129,11 @@ func (n *Node) serveJoin(w http.ResponseWriter, r *http.Request) (any, error) {
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, join.MaxRequest)).Decode(&a.Request); err != nil {
 		return nil, ending.New(ending.Invalid, "a join must be a JSON object of at most %d bytes: %v", join.MaxRequest, err)
 	}
-	return n.Join(r.Context(), a, Via{Origin: r.Header.Get("Origin"), Addr: cmp.Or(n.PublicAddr, n.reached(r))})
+	return n.Join(r.Context(), a, n.via(r))
+}
+
+func (n *Node) via(r *http.Request) Via {
+	return Via{Origin: r.Header.Get("Origin"), Addr: cmp.Or(n.PublicAddr, n.reached(r))}
 }
 
 // reached returns the host and port by which a request came, which behind NAT or a

@@ -27,6 +27,8 @@ type Via struct {
 	Origin string // of its page, if it is a browser
 	Addr   string // the host and port for UDP
 	URL    string // for WebSocket; empty for the one that it posted to
+
+	inside *Accept // set for a client of this process, which needs no way in
 }
 
 // An Accept takes a connection that has come with a ticket. It must not block.
@@ -43,6 +45,10 @@ func (n *Node) Issue(ctx context.Context, j lobby.Join, via Via) (join.Ticket, e
 
 // Expect adds to a ticket the ways in, of which the first to be used goes to accept.
 func (n *Node) Expect(t join.Ticket, via Via, accept Accept) (_ join.Ticket, err error) {
+	if via.inside != nil {
+		*via.inside = accept
+		return t, nil
+	}
 	key, id, err := n.doors.open(via.Origin, accept)
 	if err != nil {
 		return t, err
