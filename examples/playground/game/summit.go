@@ -1,8 +1,6 @@
 package game
 
 import (
-	"math"
-
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/motor"
 )
@@ -23,24 +21,20 @@ func summit() *Scene {
 	s.tower(v(10.2, 0, -6), 6, 3, 6)
 	s.gate(v(12, 0, 4), "meadow")
 
-	s.box("fence", v(0, 0, -16.5), v(20, 7.5, 0.5))
+	s.box("fence", v(0, 0, -16.5), v(19, 6.4, 0.5))
 	s.Targets = []Rail{
-		{Middle: v(0, 6, -15), Swing: v(8, 0, 0), Period: 6},
-		{Middle: v(-4, 4.4, -15), Swing: v(4, 0.6, 0), Period: 3.5},
-		{Middle: v(4, 4.4, -15), Swing: v(-4, 0.6, 0), Period: 4.5},
+		{Middle: v(0, 5.4, -15), Swing: v(8, 0, 0), Period: 6},
+		{Middle: v(-4.5, 4, -15), Swing: v(3.8, 0.3, 0), Period: 3.5},
+		{Middle: v(4.5, 4, -15), Swing: v(-3.8, 0.3, 0), Period: 4.5},
 	}
 
 	s.pyramid(v(3.5, 0, 3), 4)
 	s.boulder(v(-3, 0, 4), 1.4)
 	s.boulder(v(7, 0, 10), 2.2)
 
-	for i := 0.0; i < 8; i++ {
-		sin, cos := math.Sincos(math.Pi * (i + 0.5) / 4)
-		base := v(cos, 0, sin).Scale(16.5 / max(math.Abs(cos), math.Abs(sin)))
-		if base.Z > -16 { // the north side has the fence
-			s.box("arch", base, v(0.3, 3.6, 0.3))
-			s.add("lamp", motor.Sphere, base.Add(v(0, 3.5, 0)), v(0.9, 0.9, 0.9), 0)
-		}
+	for _, base := range []geom.Vec3{v(-15.6, 3, -8.4), v(12.6, 3, -8.4), v(-6.8, 0, 2), v(16, 0, 9), v(-10.5, 0, -15), v(10.5, 0, -15)} {
+		s.box("arch", base, v(0.2, 3, 0.2))
+		s.add("lamp", motor.Sphere, base.Add(v(0, 2.9, 0)), v(0.7, 0.7, 0.7), 0)
 	}
 
 	s.Patrol = []geom.Vec3{
