@@ -6,6 +6,7 @@ import (
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/motor"
+	"github.com/dunlin-net/dunlin/wasm"
 )
 
 // Game declares everything that crosses the network.
@@ -30,6 +31,10 @@ var Game = dunlin.NewGame("playground",
 
 	dunlin.Setup(provideLevels),
 	dunlin.Setup(expireBalls),
+
+	wasm.Func("blocks", blocks),
+	wasm.Func("usable", usable),
+	wasm.Func("lob", lob),
 )
 
 // A Crate is a box or a boulder that nobody drives, and anybody can shove.
@@ -93,6 +98,13 @@ type Use struct{}
 
 // Reach is how far away, in metres, a player can use something.
 const Reach = 3
+
+// Within reports whether two entities are both there, and at most some metres apart.
+func Within(r dunlin.Reader, metres float64, a, b dunlin.ID) bool {
+	one, found := dunlin.WorldPose(r, a)
+	other, foundToo := dunlin.WorldPose(r, b)
+	return found && foundToo && one.Pos.Sub(other.Pos).Len() <= metres
+}
 
 // Chat is a line of talk, for everyone.
 type Chat struct {

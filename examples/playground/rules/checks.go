@@ -23,9 +23,7 @@ func checkChat(_ dunlin.Origin, to dunlin.Audience, chat *game.Chat) error {
 }
 
 func (r room) checkUse(from dunlin.Origin, _ dunlin.Audience, _ *game.Use) error {
-	user, embodied := dunlin.WorldPose(r, r.PlayerEntity(from.Player))
-	thing, found := dunlin.WorldPose(r, from.Entity)
-	if !embodied || !found || user.Pos.Sub(thing.Pos).Len() > game.Reach+leeway {
+	if !game.Within(r, game.Reach+leeway, r.PlayerEntity(from.Player), from.Entity) {
 		return errors.New("that is too far away")
 	}
 	return nil
@@ -40,8 +38,8 @@ func (r room) checkBall(by dunlin.PlayerID, _ dunlin.ID, old, now *game.Ball) er
 			return errors.New("a ball must start in your hand")
 		}
 	}
-	ball := game.NewBall(now.Pos, now.Vel)
-	if now.Shape != 0 && (now.Shape != ball.Shape || now.Size != ball.Size || now.Mass != ball.Mass) {
+	ball := game.Lob(now.Pos, now.Pos)
+	if now.Shape != ball.Shape || now.Size != ball.Size || now.Mass != ball.Mass {
 		return errors.New("that is not a ball")
 	}
 	return nil

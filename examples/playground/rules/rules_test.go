@@ -60,9 +60,7 @@ func TestThrownBallFliesAtOnceKnocksACrateAndGoes(t *testing.T) {
 	if top() != 1 {
 		t.Fatal("the pyramid has no top")
 	}
-	var thrown game.Ball
-	thrown.Pos, thrown.Vel = v(6, 2.2, 6.2), v(0, 4.5, -16)
-	id, err := dunlin.Spawn(ann, thrown)
+	id, err := dunlin.Spawn(ann, game.Lob(v(6, 2.2, 6.2), v(6, 2.75, 2)))
 	m.must(err)
 	m.Run(50 * time.Millisecond)
 	if ball, _ := dunlin.Get[game.Ball](ann, id); ball.Pos.Z > 6 || count[game.Ball](m.Room) != 0 {
@@ -81,9 +79,9 @@ func TestThrownBallFliesAtOnceKnocksACrateAndGoes(t *testing.T) {
 func TestBallThatIsFarOffOrHugeIsRefused(t *testing.T) {
 	m := newMatch(t, 0)
 	p := m.join("ann", game.Settings{})
-	huge := game.NewBall(p.body().Pos.Add(v(0, 2, 0)), geom.Vec3{})
-	huge.Size, huge.Age = v(4, 4, 4), 1
-	for _, ball := range []game.Ball{game.NewBall(v(14, 2, -9), geom.Vec3{}), huge} {
+	huge := game.Lob(p.body().Pos.Add(v(0, 2, 0)), geom.Vec3{})
+	huge.Size = v(4, 4, 4)
+	for _, ball := range []game.Ball{game.Lob(v(14, 2, -9), geom.Vec3{}), huge} {
 		_, err := dunlin.Spawn(p, ball)
 		m.must(err)
 	}
