@@ -1,8 +1,14 @@
 package server_test
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io"
 	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -25,7 +31,7 @@ var game = dunlin.NewGame("signs", dunlin.Entity[Sign](), dunlin.Event[Crash](du
 // A site is a running server. Each of its rooms has a sign with its name.
 type site struct {
 	*server.Server
-	t    *testing.T
+	t    testing.TB
 	stop func() error // returns what Serve did
 
 	mu      sync.Mutex
@@ -34,10 +40,16 @@ type site struct {
 	logged  []byte
 }
 
-func serve(t *testing.T, c server.Config) *site {
+func serve(t testing.TB, c server.Config) *site {
 	t.Helper()
 	s := &site{t: t}
-	c.Addr, c.Game, c.Rules, c.Logger = "127.0.0.1:0", game, s.rules, slog.New(slog.NewTextHandler(s, nil))
+	more := c.Rules
+	c.Addr, c.Game, c.Logger = cmp.Or(c.Addr, "127.0.0.1:0"), game, slog.New(slog.NewTextHandler(s, nil))
+	c.Rules = func(r *server.Room) {
+		if s.rules(r); more != nil {
+			more(r)
+		}
+	}
 	var err error
 	if s.Server, err = server.Listen(c); err != nil {
 		t.Fatal(err)
@@ -45,7 +57,11 @@ func serve(t *testing.T, c server.Config) *site {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- s.Serve(ctx) }()
-	s.stop = sync.OnceValue(func() error { cancel(); return <-done })
+	s.stop = func() error {
+		cancel()
+		s.stop = func() error { return nil }
+		return <-done
+	}
 	t.Cleanup(func() {
 		if err := s.stop(); err != nil {
 			t.Errorf("Serve returned %v", err)
@@ -144,4 +160,44 @@ func echo(t *testing.T, c *client.Client) {
 		t.Fatal(err)
 	}
 	play(t, c, "the event comes back", func() bool { return heard })
+}
+
+func reasonOf(err error) dunlin.Reason {
+	if why, ok := errors.AsType[*dunlin.Disconnect](err); ok {
+		return why.Reason
+	}
+	return 0
+}
+
+// refuses fails unless a join is refused for a reason, in certain words.
+func (s *site) refuses(reason dunlin.Reason, words string, options ...client.Option) {
+	s.t.Helper()
+	if _, err := client.Dial(s.t.Context(), s.URL(), game, options...); reasonOf(err) != reason || !strings.Contains(err.Error(), words) {
+		s.t.Errorf("Dial returned %v; want %v and %q", err, reason, words)
+	}
+}
+
+func (s *site) hasLogged(words string) (found bool) {
+	s.locked(func() { found = strings.Contains(string(s.logged), words) })
+	return found
+}
+
+// post asks for a ticket by hand, with some more fields and pairs of headers.
+func (s *site) post(fields string, headers ...string) (status int, answer string) {
+	s.t.Helper()
+	req, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.URL(), strings.NewReader(`{"version":1,"game":"signs"`+fields+"}"))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	req.Header.Set("Content-Type", "application/json")
+	for pair := range slices.Chunk(headers, 2) {
+		req.Header.Set(pair[0], pair[1])
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	defer func() { _ = resp.Body.Close() }()
+	body, _ := io.ReadAll(resp.Body)
+	return resp.StatusCode, string(body)
 }

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/server"
@@ -21,6 +22,12 @@ func TestListenSaysWhatIsWrongWithAConfig(t *testing.T) {
 		"missing port":           {Addr: "127.0.0.1", Game: game},
 		"Config.TLS, or":         {Addr: ":0", Game: game},
 		"Config.TLS has no cert": {Addr: free, Game: game, TLS: new(tls.Config)},
+		"Config.Admit":           {Addr: ":0", Game: game, Insecure: true},
+		"Config.Origins":         {Addr: free, Game: game, Origins: []string{"example.com"}},
+		"Config.PublicAddr":      {Addr: free, Game: game, PublicAddr: "example.com"},
+		"Config.Grace":           {Addr: free, Game: game, Grace: time.Hour},
+		"Config.MaxRooms":        {Addr: free, Game: game, MaxRooms: -1},
+		"Config.CheckpointEvery": {Addr: free, Game: game, CheckpointEvery: time.Millisecond},
 		taken:                    {Addr: taken, Game: game},
 	} {
 		if _, err := server.Listen(c); err == nil || !strings.Contains(err.Error(), want) {

@@ -18,7 +18,7 @@ type replica struct {
 	known    bool
 	stranded bool    // its track is from an earlier run of the room
 	first    uint64  // the frame of its first sample
-	after    uint64  // messages that an earlier, unseen stay left it to wait for
+	after    uint64  // messages that an unseen stay or an earlier run left it to wait for
 	launch   *launch // while only this client has it
 	pawn     *pawn   // if this client controls it
 
@@ -139,10 +139,10 @@ func (g *Guest) succeed(r *replica) bool {
 		// A later stay has overtaken this one, and hears its events.
 		other.after = max(other.after, r.track.After)
 		return false
-	case other.Table == r.Table && len(other.Children) > 0 && g.leaving(other):
-		// It is back before its children let it go, so it simply stays.
+	case other.Table == r.Table && g.ended(other) && (len(other.Children) > 0 || g.inbox.ran < other.after):
+		// It is back before its children or others' events let it go, so it simply stays.
 		other.track.Data, other.track, r.track.Data = r, r.track, other
-		other.first, other.open, other.after = r.first, false, r.after
+		other.first, other.open, other.after = r.first, false, max(other.after, r.after)
 		g.learn(other)
 		r.track = nil
 		return false
@@ -155,12 +155,15 @@ func (g *Guest) overdue(r *replica) bool {
 	return r.track.Fate != replicate.Present && g.World.DrawTime >= g.tickOf(r.track.GoneAt)
 }
 
-// leaving reports whether the replica's removal is due, and its
-// events have run. What is owned or predicted is drawn in the present, and goes at once.
-func (g *Guest) leaving(r *replica) bool {
+// leaving reports whether the replica has ended, and no event may need it.
+func (g *Guest) leaving(r *replica) bool { return g.ended(r) && g.inbox.ran >= r.after }
+
+// ended reports whether the replica's removal is due, and its own events have
+// run. What is owned or predicted is drawn in the present, and goes at once.
+func (g *Guest) ended(r *replica) bool {
 	t := r.track
 	if r.launch != nil && g.disproved(r.launch) {
 		t.Fate = replicate.Destroyed
 	}
-	return t.Fate != replicate.Present && (r.predicted() || r.deed != nil || g.overdue(r)) && g.inbox.ran >= max(t.After, r.after)
+	return t.Fate != replicate.Present && (r.predicted() || r.deed != nil || g.overdue(r)) && g.inbox.ran >= t.After
 }

@@ -108,7 +108,7 @@ func (g *Guest) strand() {
 			}
 		}
 	}
-	g.eachReplica(func(r *replica) { r.stranded = len(r.track.Samples) > 0 })
+	g.eachReplica(func(r *replica) { r.stranded = r.stranded || len(r.track.Samples) > 0 })
 }
 
 // rebind puts all that the client has into another schema.

@@ -10,7 +10,7 @@ import (
 
 // spawn makes the entity that a client has spawned, or withdraws it.
 func (s *Session) spawn(id world.ID, snap *message.Snapshot) {
-	if id != 0 && id < s.estate.pool.Next() && s.began != 0 {
+	if id != 0 && id < s.estate.pool.Next() && s.restored {
 		s.tellWhyNot(message.Withdrawal, id, errors.New("the room was restored after it was spawned"))
 		return
 	}

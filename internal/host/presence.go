@@ -61,7 +61,7 @@ func (s *Session) Attach(port transport.Port, reliable bool) {
 	}
 	if s.welcomeEnd == 0 {
 		s.write(message.Message{Kind: message.Welcome, Number: uint64(s.player.ID)})
-		s.welcomeEnd = s.stream.Written
+		s.welcomeEnd, s.began = s.stream.Written, s.host.coming()
 	}
 }
 

@@ -20,7 +20,7 @@ import (
 // restore fills the room from its checkpoint, once the rules have been set up.
 func (h *Host) restore() error {
 	w, r := h.World, h.from
-	old, err := w.Blank(widen(r.Schema, w.Schema))
+	old, err := w.Earlier(r.Schema)
 	if err != nil {
 		return err
 	}
@@ -67,25 +67,6 @@ func (h *Host) recall(name string) error {
 		return fmt.Errorf("the kept value %q: %w", name, err)
 	}
 	return nil
-}
-
-// widen lets each integer of a checkpoint's schema be as wide as it now is. Its
-// lane is the same at any width.
-func widen(old, now *world.Schema) *world.Schema {
-	bits := map[string]int{}
-	each := func(s *world.Schema, visit func(key string, f *schema.Field)) {
-		for _, t := range s.Entities {
-			t.Field.Has(func(f *schema.Field) bool {
-				if f.Kind == schema.Int || f.Kind == schema.Uint {
-					visit(f.Path, f)
-				}
-				return false
-			})
-		}
-	}
-	each(now, func(key string, f *schema.Field) { bits[key] = f.Bits })
-	each(old, func(key string, f *schema.Field) { f.Bits = max(f.Bits, bits[key]) })
-	return old
 }
 
 // revive returns the checkpoint's entities, as this build has their types.
@@ -146,7 +127,7 @@ func (h *Host) restorePlayers(old *world.World) error {
 func (h *Host) restoreSession(p *Player, saved *checkpoint.Session, old *world.World) {
 	s := h.newSession(Pass{Name: p.Name, Key: saved.Key, Account: saved.Account, Claims: saved.Claims})
 	s.stream = link.NewStream(message.Carry(saved.Mail, old, h.World))
-	s.estate.pool, s.began, s.syncing = saved.Pool, h.coming(), true
+	s.estate.pool, s.restored, s.syncing = saved.Pool, true, true
 	p.Session, p.Viewer.Loading = s, saved.Loading
 	if h.connect(p); h.from.Lost > 0 {
 		s.write(message.Message{Kind: message.Restored})

@@ -37,7 +37,8 @@ type Session struct {
 	spoke      bool          // in this tick
 	lostAt     time.Duration // if it has no connection
 	welcomeEnd uint64        // in the stream; 0 until its first connection in this run
-	began      uint64        // the frame at which it was restored
+	began      uint64        // the frame of that connection
+	restored   bool
 	syncing    bool
 }
 

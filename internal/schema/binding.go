@@ -47,9 +47,16 @@ func Bind(wire, local *Field) (*Binding, error) {
 	return b, nil
 }
 
+// A KindError is the error for a field that two builds have as different kinds.
+type KindError struct{ Local, Wire string }
+
+func (e *KindError) Error() string {
+	return fmt.Sprintf("it is %s here and %s on the server; rebuild this client", e.Local, e.Wire)
+}
+
 func bind(ops []op, wire, local *Field, offset uintptr, num, text int) (_ []op, err error) {
 	if wire.Kind != local.Kind || wire.Bits != local.Bits {
-		return nil, at(local.Path, fmt.Errorf("it is %s here and %s on the server; rebuild this client", local.kindName(), wire.kindName()))
+		return nil, at(local.Path, &KindError{local.kindName(), wire.kindName()})
 	}
 	switch wire.Kind {
 	case Struct:

@@ -49,6 +49,9 @@ func (p *play) step() {
 	p.sim.Step()
 	p.noteOwners()
 	p.watchers = slices.DeleteFunc(p.watchers, (*watcher).forgotten)
+	for len(p.watchers) < 2 {
+		p.join()
+	}
 	for _, w := range p.watchers {
 		if w.look(); p.IntN(30) == 0 {
 			w.finishLoading()

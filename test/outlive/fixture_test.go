@@ -1,0 +1,155 @@
+package outlive_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/dunlin-net/dunlin"
+	"github.com/dunlin-net/dunlin/client"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/server"
+	"github.com/dunlin-net/dunlin/simtest"
+)
+
+type (
+	Walker struct {
+		Pos    geom.Vec2 `net:"step=0.01"`
+		Steps  int       // on which it was pushed
+		Secret int       `net:"to=owner"`
+	}
+	Push struct{ On bool }
+	Rock struct {
+		Name   string `net:"max=16"`
+		Weight float64
+	}
+	Clock struct{ Ticks int }
+	Note  struct{ N int }
+)
+
+func (w *Walker) Move(step dunlin.Step, in Push) {
+	if in.On {
+		w.Pos.X += step.DT
+		w.Steps++
+	}
+}
+
+var game = dunlin.NewGame("outlive", dunlin.Pawn((*Walker).Move), dunlin.Entity[Rock](dunlin.ClientSpawn(4)),
+	dunlin.Entity[Clock](), dunlin.Event[Note](dunlin.FromClients()))
+
+var lossy = simtest.Link{RTT: 100 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.05, Reorder: 0.05, Duplicate: 0.05}
+
+// A story is a game whose rules write down what they hear, across every restore.
+type story struct {
+	testing.TB
+	*simtest.Sim
+	told   []string
+	notes  []int // from clients
+	scores map[string]int
+}
+
+func newStory(t *testing.T, options ...simtest.Option) *story {
+	s := &story{TB: t}
+	s.Sim = simtest.New(t, game, s.rules, options...)
+	return s
+}
+
+func (s *story) rules(room *server.Room) {
+	s.scores = map[string]int{}
+	s.must(room.Keep("scores", &s.scores))
+	room.OnStart(func() {
+		s.told = append(s.told, "start")
+		_, err := dunlin.Spawn(room, Clock{})
+		s.must(err)
+	})
+	room.OnRestore(func(r server.Restore) { s.told = append(s.told, fmt.Sprint("restore, crashed ", r.Crashed)) })
+	room.OnJoin(func(p *server.Player) {
+		s.told = append(s.told, "join "+p.Name)
+		id, err := dunlin.Spawn(room, Walker{Secret: 7})
+		s.must(errors.Join(err, room.SetPlayerEntity(p.ID, id)))
+	})
+	room.OnAway(func(p *server.Player) { s.told = append(s.told, "away "+p.Name) })
+	room.OnBack(func(p *server.Player) { s.told = append(s.told, "back "+p.Name) })
+	room.OnLeave(func(p *server.Player) {
+		s.told = append(s.told, fmt.Sprint("leave ", p.Name, ", ", p.Disconnect().Reason))
+	})
+	room.OnTick(func(dunlin.Step) {
+		for _, clock := range dunlin.Owned[Clock](room) {
+			clock.Ticks++
+		}
+	})
+	dunlin.On(room, func(from dunlin.Origin, n Note) {
+		if from.Player != 0 {
+			s.notes = append(s.notes, n.N)
+		}
+	})
+}
+
+func (s *story) must(err error) {
+	s.Helper()
+	if err != nil {
+		s.Fatal(err)
+	}
+}
+
+func (s *story) wantTold(want ...string) {
+	s.Helper()
+	if !slices.Equal(s.told, want) {
+		s.Errorf("the rules heard %q, want %q", s.told, want)
+	}
+}
+
+// A player is a client that writes down what it hears.
+type player struct {
+	*client.Client
+	notes                      []int
+	spawns, destroys, restores int
+}
+
+func (s *story) join(name string, link simtest.Link) *player {
+	p := &player{Client: s.Join(name, link)}
+	dunlin.On(p, func(_ dunlin.Origin, n Note) { p.notes = append(p.notes, n.N) })
+	dunlin.OnSpawn(p, func(dunlin.ID, Walker) { p.spawns++ })
+	dunlin.OnDestroy(p, func(dunlin.ID, Walker) { p.destroys++ })
+	p.OnRestore(func() { p.restores++ })
+	s.Run(time.Second)
+	return p
+}
+
+func (p *player) pawn() dunlin.ID { return p.PlayerEntity(p.Player()) }
+
+// chat has the room and a player each send the other a numbered note on every tick.
+func (s *story) chat(p *player, from, to int) {
+	s.Helper()
+	for n := from; n < to; n++ {
+		s.must(errors.Join(dunlin.Send(p, dunlin.ToServer, Note{n}), dunlin.Send(s.Room, dunlin.ToPlayer(p.Player()), Note{n})))
+		s.Step()
+	}
+}
+
+func (s *story) wantNotes(p *player, count int) {
+	s.Helper()
+	for who, notes := range map[string][]int{"room": s.notes, "client": p.notes} {
+		for i := range max(count, len(notes)) {
+			if len(notes) != count || notes[i] != i {
+				s.Fatalf("the %s heard %v, want each below %d once and in order", who, notes, count)
+			}
+		}
+	}
+}
+
+func reasonOf(err error) dunlin.Reason {
+	if why, ok := errors.AsType[*dunlin.Disconnect](err); ok {
+		return why.Reason
+	}
+	return 0
+}
+
+func only[T any, R dunlin.Reader](r R) (v T) {
+	for _, v = range dunlin.All[T](r) {
+		break
+	}
+	return v
+}
