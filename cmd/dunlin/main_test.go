@@ -56,6 +56,7 @@ func TestTheExitCodeAndMessageSayWhatHappened(t *testing.T) {
 	dir := t.TempDir()
 	saveFile(t, dir, "good.toml", "format = 1\ngame = 'g'\n")
 	saveFile(t, dir, "bad.toml", "format = 1\ngame = 'g'\n[entity.A]\nevrey = 2\n")
+	saveFile(t, dir, "flat.toml", "format = 1\ngame = 'g'\n[entity.Note]\nclient_spawn = 1\n")
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -95,6 +96,11 @@ func TestTheExitCodeAndMessageSayWhatHappened(t *testing.T) {
 		{serve + "--acme-email a@a.test", 2, "need --acme-domains"},
 		{serve + "--proxies 10.0.0.0/8,lb", 2, `--proxies has "lb"`},
 		{serve + "--room-capacity 5000", 2, "from 1 to 4096"},
+		{serve + "--range 10", 2, "--range-from go together"},
+		{serve + "--range NaN --range-from A", 2, "give a distance"},
+		{serve + "--range 10 --range-from A", 2, `no "A" that clients can own; give the type a client_spawn`},
+		{"serve --schema flat.toml --range 10 --range-from Note", 2, "Note has no position"},
+		{"serve --schema flat.toml --refuse-requests note", 2, `did you mean "Note"?`},
 		{serve + "--token-secret hunter2", 2, "token-secret"},
 		{"DUNLIN_TOKEN_SECRET=x " + serve + "--admit-anyone", 2, "only one of"},
 		{serve + "--page . --checkpoints saved/rooms", 2, "--checkpoints is inside --page"},
@@ -120,6 +126,7 @@ func TestTheExitCodeAndMessageSayWhatHappened(t *testing.T) {
 		{serve + "--origins example.com", 1, `--origins has "example.com"`},
 		{serve + "--acme-domains localhost --acme-cache certs --acme-directory http://" + taken.Addr().String(), 1, "not a domain"},
 		{serve + "--addr :0 --insecure", 1, "--token-key, or else --admit-anyone"},
+		{serve + "--proxies 127.0.0.1 --addr 127.0.0.1:0", 1, "say who may join"},
 		{"serve --schema none.toml", 1, "none.toml"},
 		{"serve --schema bad.toml", 1, `bad.toml:4: unknown key "evrey"; did you mean "every"?`},
 		{serve + "--tls-cert good.toml --tls-key good.toml", 1, "loading the certificate good.toml"},

@@ -57,7 +57,7 @@ func serveCommand() *cli.Command {
 		UsageText:       "dunlin serve --schema game.toml [options]",
 		Description:     "Prints the URL that clients join, and serves until SIGINT or SIGTERM.",
 		HideHelpCommand: true,
-		Flags: slices.Concat(tlsFlags(), admissionFlags(), []cli.Flag{
+		Flags: slices.Concat(tlsFlags(), admissionFlags(), ruleFlags(), []cli.Flag{
 			game.text("schema", "the TOML `FILE` that declares the game", ""),
 			game.text("page", "a `DIR` of static files to serve as the game's page", ""),
 			game.number("min-version", "refuse clients whose game's version is below `N`", "0"),
@@ -72,7 +72,6 @@ func serveCommand() *cli.Command {
 
 			rooms.number("max-rooms", "at most `N` rooms, up to 65536", "4096"),
 			rooms.number("max-clients", "at most `N` clients in all, up to 65536", "16384"),
-			rooms.number("room-capacity", "at most `N` clients in a room, up to 4096", "4096"),
 			rooms.duration("grace", "the `TIME` that a lost player has to resume, from 0s to 10m", 30*time.Second),
 			rooms.text("checkpoints", "a `DIR` in which to save rooms, so that they outlive the process", ""),
 			rooms.duration("checkpoint-every", "the `TIME` between checkpoints, from 100ms to 1h", 2*time.Second),
@@ -94,16 +93,22 @@ var flagNames = strings.NewReplacer(
 
 func serve(ctx context.Context, c *cli.Command) error {
 	config, err := settings(c)
-	if err = cmp.Or(err, checkTLS(c), checkAdmission(c), checkPage(c)); err != nil {
+	if err = cmp.Or(err, checkTLS(c), checkAdmission(c), checkPage(c), checkRules(c)); err != nil {
 		return misuse(c, err)
 	}
 	if config.Game, err = loadGame(c.String("schema")); err != nil {
 		return err
 	}
+	game := (*world.Handle[world.Game])(config.Game).Inner()
+	rules, err := loadRules(c, game)
+	if err != nil {
+		return misuse(c, err)
+	}
+	config.Rules = rules.setUp
 	if config.TLS, err = loadTLS(c); err != nil {
 		return err
 	}
-	if config.Admit, err = loadAdmission(c, (*world.Handle[world.Game])(config.Game).Inner().Name); err != nil {
+	if config.Admit, err = loadAdmission(c, game.Name); err != nil {
 		return err
 	}
 	if config.Page, err = loadPage(c); err != nil {
@@ -126,8 +131,6 @@ func settings(c *cli.Command) (server.Config, error) {
 		Grace:       cmp.Or(c.Duration("grace"), -1), // to the server, zero is the default
 		Checkpoints: c.String("checkpoints"), CheckpointEvery: c.Duration("checkpoint-every"),
 	}
-	capacity := cmp.Or(c.Int("room-capacity"), host.MaxPlayers)
-	config.Rules = func(room *server.Room) { _ = room.SetCapacity(capacity) } // it is checked below
 	switch _, _, addrErr := net.SplitHostPort(config.Addr); {
 	case c.Args().Present():
 		return config, fmt.Errorf("unexpected argument %q; give the game's file with --schema", c.Args().First())
@@ -135,8 +138,6 @@ func settings(c *cli.Command) (server.Config, error) {
 		return config, errors.New("give the game's file with --schema or DUNLIN_SCHEMA")
 	case addrErr != nil && config.Addr != "":
 		return config, fmt.Errorf("%q is not an address; give a host and a port, such as localhost:7777", config.Addr)
-	case capacity < 1 || capacity > host.MaxPlayers:
-		return config, fmt.Errorf("--room-capacity is %d; use from 1 to %d", capacity, host.MaxPlayers)
 	}
 	for _, text := range items(c, "proxies") {
 		network, err := netip.ParsePrefix(text)

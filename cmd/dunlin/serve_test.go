@@ -13,15 +13,19 @@ import (
 	"math"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/client"
+	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/join"
 	"github.com/dunlin-net/dunlin/schemafile"
 )
@@ -32,9 +36,12 @@ type (
 		Tags []string `net:"max=2,itemmax=4"`
 	}
 	Decree struct{}
+	Avatar struct{ Pos geom.Vec2 }
+	Crate  struct{ Pos geom.Vec2 }
 )
 
-var chat = dunlin.NewGame("chat", dunlin.Event[Chat](dunlin.FromClients()), dunlin.Event[Decree]())
+var chat = dunlin.NewGame("chat", dunlin.Event[Chat](dunlin.FromClients()), dunlin.Event[Decree](),
+	dunlin.Entity[Avatar](dunlin.ClientSpawn(1)), dunlin.Entity[Crate](dunlin.ClientSpawn(2), dunlin.Transferable(dunlin.ServerAdopts)))
 
 // chatFile writes the game out, and returns the file's path.
 func chatFile(t *testing.T) string {
@@ -153,6 +160,26 @@ func TestACertificateServesTheJoinOverHTTPS(t *testing.T) {
 	c := dial(t, url, client.HTTPClient(&http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}))
 	if !strings.HasPrefix(url, "https://") || c.Player() == 0 {
 		t.Errorf("joined %s as player %d; want HTTPS and a player", url, c.Player())
+	}
+}
+
+// Package certs tests the whole exchange with an authority.
+func TestACMEAsksTheAuthorityThatTheFlagsName(t *testing.T) {
+	var asked atomic.Bool
+	authority := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		asked.Store(true)
+		http.Error(w, "not today", http.StatusForbidden)
+	}))
+	defer authority.Close()
+	cache := t.TempDir()
+	_, url := start(t, "serve", "--schema", chatFile(t), "--addr", "127.0.0.1:0",
+		"--acme-domains", "play.game.test", "--acme-cache", cache, "--acme-directory", authority.URL)
+	conn, err := tls.Dial("tcp", strings.TrimPrefix(url, "https://"), &tls.Config{ServerName: "play.game.test"})
+	if err == nil {
+		conn.Close()
+	}
+	if kept, _ := os.ReadDir(cache); err == nil || !asked.Load() || len(kept) != 1 {
+		t.Errorf("the handshake gave %v, the authority was asked: %v, and the cache has %v; want the account's key", err, asked.Load(), kept)
 	}
 }
 

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/dunlin-net/dunlin"
+	"github.com/dunlin-net/dunlin/internal/host"
+	"github.com/dunlin-net/dunlin/internal/schema"
+	"github.com/dunlin-net/dunlin/internal/world"
+	"github.com/dunlin-net/dunlin/server"
+)
+
+func ruleFlags() []cli.Flag {
+	const g flagGroup = "Rules"
+	return []cli.Flag{
+		g.number("room-capacity", "at most `N` clients in a room, up to 4096", "4096"),
+		&cli.FloatFlag{
+			Category: string(g), Name: "range", Sources: env("range"),
+			Usage: "send each player only what is within this `DISTANCE`", DefaultText: "no limit",
+		},
+		g.text("range-from", "measure the range from the player's own entity of this `TYPE`", ""),
+		g.list("refuse-requests", "for each `TYPE`, refuse a request for an entity that another client owns"),
+	}
+}
+
+// stockRules are all that the stock server does to a room.
+type stockRules struct {
+	capacity int
+	reach    float64
+	eye      *world.Declaration // nil if there is no range
+	kept     []*world.Declaration
+}
+
+func checkRules(c *cli.Command) error {
+	switch capacity, reach := c.Int("room-capacity"), c.Float("range"); {
+	case capacity < 0 || capacity > host.MaxPlayers:
+		return fmt.Errorf("--room-capacity is %d; use from 1 to %d", capacity, host.MaxPlayers)
+	case !(reach >= 0) || math.IsInf(reach, 0):
+		return fmt.Errorf("--range is %v; give a distance", reach)
+	case (reach > 0) != (c.String("range-from") != ""):
+		return errors.New("--range and --range-from go together; give both")
+	}
+	return nil
+}
+
+func loadRules(c *cli.Command, game *world.Game) (r stockRules, err error) {
+	r = stockRules{capacity: cmp.Or(c.Int("room-capacity"), host.MaxPlayers), reach: c.Float("range")}
+	for _, name := range items(c, "refuse-requests") {
+		d, err := ownable(game, name)
+		if err != nil {
+			return r, fmt.Errorf("--refuse-requests: %w", err)
+		}
+		r.kept = append(r.kept, d)
+	}
+	if r.reach == 0 {
+		return r, nil
+	}
+	if r.eye, err = ownable(game, c.String("range-from")); err != nil {
+		return r, fmt.Errorf("--range-from: %w", err)
+	}
+	binding, err := schema.Bind(r.eye.Field, r.eye.Field)
+	if err == nil && !binding.Placed() {
+		err = fmt.Errorf("--range-from: %s has no position; give it a vec2, vec3 or transform", r.eye.Name)
+	}
+	return r, err
+}
+
+// ownable finds a type of entity that clients can own.
+func ownable(game *world.Game, name string) (*world.Declaration, error) {
+	var names []string
+	for _, d := range game.Entities {
+		if !d.Ownable() {
+			continue
+		}
+		if names = append(names, d.Name); d.Name == name {
+			return d, nil
+		}
+	}
+	advice := "give the type a client_spawn"
+	if names != nil {
+		advice = schema.Suggest(name, names)
+	}
+	return nil, fmt.Errorf("the game has no %q that clients can own; %s", name, advice)
+}
+
+func (r stockRules) setUp(room *server.Room) {
+	_, _ = room.SetCapacity(r.capacity), room.SetRange(r.reach) // checkRules has passed them
+	w := (*world.Handle[world.World])(room.World).Inner()
+	for _, d := range r.kept {
+		hooks := &w.Table(d.Go).Hooks
+		hooks.CheckClaim = append(hooks.CheckClaim, func(_ dunlin.PlayerID, id dunlin.ID) error {
+			if owner, _ := room.Owner(id); owner != 0 {
+				return errors.New("another player owns it")
+			}
+			return nil
+		})
+	}
+	if r.eye == nil {
+		return
+	}
+	eyes := &w.Table(r.eye.Go).Entities
+	room.OnTick(func(dunlin.Step) {
+		for c := eyes.Cursor(); c.Next(); {
+			if player := room.Player(c.Owner); player != nil {
+				at, _ := world.Reader{World: w}.Position(c.Entity)
+				_ = player.SetView(at) // if it is not finite, the last view stays
+			}
+		}
+	})
+}
