@@ -49,6 +49,7 @@ type Driver struct {
 	dialer  Dialer
 	host    Host // nil unless this process can run the room
 	url     string
+	worked  string // the URL that last gave a ticket
 	request join.Request
 	start   time.Time
 	network netsim.Conditions
@@ -57,6 +58,7 @@ type Driver struct {
 	superseded []*port
 	attempt    *attempt
 	failures   int // in a row
+	unanswered int // the last of those, if no server spoke
 	retryAt    time.Duration
 	ended      bool
 	dropped    uint64 // by earlier connections
@@ -64,6 +66,7 @@ type Driver struct {
 
 // An attempt is one try at resuming, on a goroutine of its own.
 type attempt struct {
+	url    string
 	cancel context.CancelFunc
 	done   chan struct{}
 	port   *port
@@ -85,7 +88,7 @@ func Join(ctx context.Context, url string, game *world.Game, o *Options) (*Drive
 	defer cancel()
 	req := o.Request
 	req.Version, req.Game, req.GameVersion = join.Version, game.Name, game.Version
-	d := &Driver{dialer: o.Dialer, host: o.Host, url: url, start: time.Now(), network: o.Network}
+	d := &Driver{dialer: o.Dialer, host: o.Host, url: url, worked: url, start: time.Now(), network: o.Network}
 	if d.dialer == nil {
 		d.dialer = o.HTTP.Dial
 	}
@@ -209,15 +212,15 @@ func (d *Driver) resume() {
 		return
 	}
 	if !d.Guest.Resuming() {
-		d.failures = 0
+		d.failures, d.unanswered = 0, 0
 	}
 	if !d.Guest.Adrift() || d.Guest.Grace <= 0 || d.now() < d.retryAt {
 		return
 	}
-	urls := slices.Concat([]string{d.url}, d.Ticket.URLs[:min(len(d.Ticket.URLs), maxURLs)])
-	url, rounds := urls[d.failures%len(urls)], d.failures/len(urls)
+	urls := d.urls()
+	url, rounds := urls[d.failures%len(urls)], d.unanswered/len(urls)
 	ctx, cancel := context.WithTimeout(context.Background(), min(firstTry+time.Duration(rounds)*time.Second, longestTry))
-	a := &attempt{cancel: cancel, done: make(chan struct{})}
+	a := &attempt{url: url, cancel: cancel, done: make(chan struct{})}
 	d.attempt = a
 	go func() {
 		defer close(a.done)
@@ -226,8 +229,21 @@ func (d *Driver) resume() {
 	}()
 }
 
+// urls returns where to try to resume, the likeliest first. The one that was
+// dialled may be that of a machine which has since gone.
+func (d *Driver) urls() []string {
+	urls := []string{d.worked}
+	for _, url := range slices.Concat([]string{d.url}, d.Ticket.URLs[:min(len(d.Ticket.URLs), maxURLs)]) {
+		if !slices.Contains(urls, url) {
+			urls = append(urls, url)
+		}
+	}
+	return urls
+}
+
 func (d *Driver) conclude(a *attempt) {
 	if a.err == nil {
+		d.worked = a.url
 		newRun := a.port.Ticket.Run != d.Ticket.Run
 		d.adopt(a.port)
 		_ = d.Guest.Resume(a.port, d.Ticket.Schema, newRun) // Update says why not
@@ -236,8 +252,13 @@ func (d *Driver) conclude(a *attempt) {
 	if why := ending.Of(a.err, ending.Unavailable); why.Reason != ending.Unavailable {
 		d.Guest.End(why)
 	}
+	// If any server can answer, the network is not slow, and a dead one gets no longer.
+	d.unanswered++
+	if _, refused := errors.AsType[*ending.Error](a.err); refused {
+		d.unanswered = 0
+	}
 	// At random, so that a server's clients do not all come back at one moment.
-	pause := min(firstPause<<min(d.failures/(1+len(d.Ticket.URLs)), 8), maxPause)
+	pause := min(firstPause<<min(d.failures/len(d.urls()), 8), maxPause)
 	d.failures, d.retryAt = d.failures+1, d.now()+pause/2+rand.N(pause/2)
 }
 
