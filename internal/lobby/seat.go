@@ -107,6 +107,9 @@ func (r *Room) publish() {
 	}
 }
 
+// Listing returns the room's listing, or nil if it has none. Any goroutine may call it.
+func (r *Room) Listing() *join.Listing { return r.listing.Load() }
+
 func (r *Room) count(clients int) {
 	if clients != r.clients {
 		r.lobby.clients.Add(int64(clients - r.clients))

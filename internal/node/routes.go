@@ -102,7 +102,7 @@ func (n *Node) guarded(w http.ResponseWriter, r *http.Request, route func(http.R
 	if r.Method == http.MethodOptions {
 		return route(w, r)
 	}
-	if origin := r.Header.Get("Origin"); !n.allows(origin, r.Host) {
+	if origin := r.Header.Get("Origin"); !n.Allows(origin, r.Host) {
 		return nil, ending.New(ending.Denied, "pages from %.100q may not join this server; add that to its origins", origin)
 	}
 	if err := n.guard.enter(n.addrOf(r), n.trusts); err != nil {
@@ -112,8 +112,8 @@ func (n *Node) guarded(w http.ResponseWriter, r *http.Request, route func(http.R
 	return route(w, r)
 }
 
-// allows reports whether a page may join, at the host that it has asked for.
-func (n *Node) allows(origin, host string) bool {
+// Allows reports whether a page may join, at the host that it has asked for.
+func (n *Node) Allows(origin, host string) bool {
 	if origin == "" || slices.Contains(n.Origins, origin) || slices.Contains(n.Origins, "*") {
 		return true
 	}

@@ -1,0 +1,161 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/dunlin-net/dunlin/internal/ending"
+	"github.com/dunlin-net/dunlin/internal/lobby"
+	"github.com/dunlin-net/dunlin/internal/node"
+)
+
+const (
+	// openTimeout allows for a NATS that has only just started.
+	openTimeout = 30 * time.Second
+
+	// linger is how long a node answers joins after its last room has moved, since
+	// its own URL may be the first that their clients try.
+	linger = time.Second
+)
+
+var errCutOff = ending.New(ending.Unavailable, "this server is cut off from its cluster; try again in a moment")
+
+// A directory is one node's part in a cluster. It is a node.Directory, and its
+// lobby's keeper.
+type directory struct {
+	config    Config
+	node      *node.Node
+	log       *slog.Logger
+	id        string
+	addr, url string
+
+	conn    *nats.Conn
+	store   *store
+	subject string // the start of every subject that its nodes talk on
+	roster  roster
+	term    atomic.Pointer[term]
+	leases  sync.Map // by room
+
+	started   chan struct{} // closed by Run
+	open      atomic.Bool   // to more rooms
+	moved     atomic.Bool
+	handovers sync.WaitGroup
+
+	ctx     context.Context // done when it closes
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+}
+
+func (d *directory) Open(n *node.Node) (_ lobby.Keeper, err error) {
+	if d.node != nil {
+		return nil, errors.New("another server has used this Config.Cluster; call cluster.New for each")
+	}
+	if err := d.config.check(); err != nil {
+		return nil, err
+	}
+	if d.addr, d.url, err = d.config.waysIn(n); err != nil {
+		return nil, err
+	}
+	name := "dunlin-" + keyOf(n.Lobby.Host.Game.Name)
+	d.log, d.id, d.subject = n.Lobby.Log, rand.Text()[:16], name+"."
+	if d.conn, err = d.connect(); err != nil {
+		return nil, fmt.Errorf("connecting to NATS: %w", err)
+	}
+	d.node, d.started = n, make(chan struct{})
+	d.ctx, d.cancel = context.WithCancel(context.Background())
+	if err := d.enter(name); err != nil {
+		d.cancel()
+		d.conn.Close()
+		return nil, fmt.Errorf("entering the cluster: %w", err)
+	}
+	d.running.Go(d.keepTerm)
+	d.running.Go(d.keepAnnouncing)
+	return d, nil
+}
+
+func (d *directory) connect() (*nats.Conn, error) {
+	options := []nats.Option{
+		nats.Name("dunlin " + d.addr), nats.NoEcho(), nats.NoCallbacksAfterClientClose(),
+		// A silent server must be left for another well within a lease.
+		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3), nats.FlusherTimeout(4 * time.Second),
+		nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
+		nats.ReconnectBufSize(-1), // what could not be sent is stale by then
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { d.log.Warn("the connection to NATS is lost", "err", err) }),
+		nats.ReconnectHandler(func(*nats.Conn) { d.log.Info("the connection to NATS is back") }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { d.log.Warn("NATS reports an error", "err", err) }),
+	}
+	if d.config.Credentials != "" {
+		options = append(options, nats.UserCredentials(d.config.Credentials))
+	}
+	if d.config.TLS != nil {
+		options = append(options, nats.Secure(d.config.TLS))
+	}
+	conn, err := nats.Connect(d.config.NATS, options...)
+	if _, malformed := errors.AsType[*url.Error](err); malformed { // which would show its password
+		return nil, errors.New("cluster.Config.NATS is malformed; give a URL such as nats://localhost:4222")
+	}
+	return conn, err
+}
+
+func (d *directory) enter(name string) (err error) {
+	ctx, cancel := context.WithTimeout(d.ctx, openTimeout)
+	defer cancel()
+	if d.store, err = openStore(ctx, d.conn, name, d.config.Replicas); err != nil {
+		return err
+	}
+	if err := d.beginTerm(ctx); err != nil {
+		return err
+	}
+	if _, err := d.conn.Subscribe(d.subject+"node."+d.id, func(m *nats.Msg) { go d.answer(m) }); err != nil {
+		return err
+	}
+	return d.meetOthers(ctx)
+}
+
+func (d *directory) Run(ctx context.Context) {
+	d.open.Store(true)
+	d.announce()
+	close(d.started)
+	d.keepSweeping(ctx)
+	d.open.Store(false)
+	d.announce()
+}
+
+func (d *directory) Ready() error {
+	if !d.conn.IsConnected() || d.term.Load().over() {
+		return errCutOff
+	}
+	return nil
+}
+
+func (d *directory) Close() error {
+	if d.handovers.Wait(); d.moved.Load() {
+		time.Sleep(linger)
+	}
+	d.cancel()
+	d.running.Wait()
+	ctx, cancel := context.WithTimeout(context.Background(), tryTimeout)
+	defer cancel()
+	_ = d.endTerm(ctx) // or else it expires
+	d.conn.Close()
+	return nil
+}
+
+// sleep reports whether the time passed before ctx was done.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}

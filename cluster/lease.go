@@ -1,0 +1,163 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/dunlin-net/dunlin/internal/lobby"
+)
+
+var (
+	errTermOver = errors.New("this node has lost its lease")
+	errFenced   = errors.New("another node has taken the room")
+)
+
+// A record says that there is a room, and who runs it. It changes only when the
+// room changes hands, and its revision fences every write for the room.
+type record struct {
+	Room string `json:"room"`
+	Term string `json:"term,omitempty"` // empty if it waits for a node
+	// Born is the revision of the room's first record, which itself leaves it out.
+	// An older checkpoint is of an earlier room by the same name.
+	Born uint64 `json:"born,omitempty"`
+
+	revision uint64
+}
+
+func (r record) exists() bool { return r.Room != "" }
+
+func (r record) entry() entry {
+	if !r.exists() {
+		return entry{}
+	}
+	value, _ := json.Marshal(r) // it holds only strings and numbers
+	return entry{value: value}
+}
+
+func recordKey(room string) string { return "room." + keyOf(room) }
+
+func (d *directory) readRecord(ctx context.Context, room string) (r record, err error) {
+	e, err := d.store.rooms.get(ctx, recordKey(room))
+	if r.revision = e.revision; len(e.value) == 0 {
+		return r, err
+	}
+	if err := json.Unmarshal(e.value, &r); err != nil {
+		d.log.Error("a room's record is damaged; delete it", "key", recordKey(room), "err", err)
+		return r, err
+	}
+	r.Born = cmp.Or(r.Born, r.revision)
+	return r, nil
+}
+
+// A lease is a lobby.Lease.
+type lease struct {
+	d      *directory
+	term   *term
+	record record
+	fenced atomic.Bool
+	shelf
+}
+
+// Claim implements lobby.Keeper.
+func (d *directory) Claim(ctx context.Context, room string) (lobby.Lease, error) {
+	l := &lease{d: d, term: d.term.Load()}
+	if l.term.over() {
+		return nil, errCutOff
+	}
+	ctx, cancel := l.bound(ctx)
+	defer cancel()
+	for {
+		old, err := d.readRecord(ctx, room)
+		held := false
+		// A lobby claims no room that it runs, so a claim of this node's is left over.
+		if err == nil && nodeOf(old.Term) != d.id {
+			held, err = d.lasts(ctx, old.Term)
+		}
+		if held {
+			return nil, errMoving
+		}
+		l.record = record{Room: room, Term: l.term.key, Born: old.Born}
+		if key := recordKey(room); err == nil {
+			l.record.revision, err = d.store.rooms.put(ctx, key, l.record.entry(), 0, fence{key, old.revision})
+		}
+		if err == nil {
+			l.record.Born, l.bare = cmp.Or(old.Born, l.record.revision), !old.exists()
+			d.leases.Store(room, l)
+			return l, nil
+		}
+		if !errors.Is(err, errConflict) || !sleep(ctx, retryPause/10) {
+			return nil, d.excuse(err)
+		}
+	}
+}
+
+func (l *lease) Err() error {
+	switch {
+	case l.fenced.Load():
+		return errFenced
+	case l.term.over():
+		return errTermOver
+	}
+	return nil
+}
+
+// bound returns a context that ends with the lease's term.
+func (l *lease) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(l.term.ctx, cancel)
+	return ctx, func() { stop(); cancel() }
+}
+
+// fence returns what keeps this lease's writes out once the room has changed hands.
+func (l *lease) fence() fence { return fence{recordKey(l.record.Room), l.record.revision} }
+
+// write puts an entry, unless the room has changed hands.
+func (l *lease) write(ctx context.Context, key string, e entry) (revision uint64, err error) {
+	for {
+		if revision, err = l.d.store.rooms.put(ctx, key, e, 0, l.fence()); !errors.Is(err, errConflict) {
+			return revision, err
+		}
+		// NATS says the same while another write with this fence is under way.
+		now, err := l.d.readRecord(ctx, l.record.Room)
+		if err != nil {
+			return 0, err
+		}
+		if now.revision != l.record.revision {
+			l.fenced.Store(true)
+			return 0, errFenced
+		}
+		if !sleep(ctx, retryPause/10) {
+			return 0, ctx.Err()
+		}
+	}
+}
+
+func (l *lease) Release(ctx context.Context, o lobby.Outcome) (err error) {
+	room := l.record.Room
+	if l.d.leases.Delete(room); l.Err() != nil {
+		return nil // the room is another's, or any node's to take
+	}
+	ctx, cancel := l.bound(ctx)
+	defer cancel()
+	if o == lobby.Failed {
+		err = l.setNewestAside(ctx)
+	}
+	next := record{Room: room, Born: l.record.Born}
+	if o == lobby.Finished || o == lobby.Failed || l.bare {
+		next = record{}
+	}
+	switch revision, failure := l.write(ctx, recordKey(room), next.entry()); {
+	case errors.Is(failure, errFenced): // most likely by this very write, whose answer was lost
+	case failure != nil:
+		return errors.Join(err, fmt.Errorf("writing its record: %w", failure))
+	case !next.exists():
+		return errors.Join(err, l.clear(ctx, revision))
+	case o == lobby.Suspended:
+		l.d.handOver(room)
+	}
+	return err
+}

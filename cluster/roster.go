@@ -1,0 +1,139 @@
+package cluster
+
+import (
+	"cmp"
+	"hash/crc32"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/dunlin-net/dunlin/internal/join"
+)
+
+const (
+	// silentAfter is how long a node is unheard before it is given no more joins.
+	silentAfter = 2500 * time.Millisecond
+
+	// maxURLs is how many nodes a ticket names.
+	maxURLs = 4
+)
+
+// A status is what a node tells the others of itself. It is only a hint: who runs a
+// room is settled in the store.
+type status struct {
+	Node     string `json:"node"`
+	URL      string `json:"url"`
+	Open     bool   `json:"open"` // to more rooms
+	Rooms    int    `json:"rooms"`
+	Clients  int    `json:"clients"`
+	Capacity int    `json:"capacity"`
+
+	Listings []join.Listing `json:"listings,omitempty"`
+	Whole    bool           `json:"whole,omitempty"` // the listings replace the earlier ones
+}
+
+// A roster is the nodes that have been heard of late, with this one.
+type roster struct {
+	mu    sync.Mutex
+	peers map[string]*peer
+}
+
+type peer struct {
+	status
+	heard    time.Time
+	listings map[string]join.Listing
+}
+
+func (p *peer) load() float64 { return float64(p.Clients) / float64(max(p.Capacity, 1)) }
+
+// hear takes in a status, and reports whether its node is new.
+func (r *roster) hear(s status) (isNew bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.peers == nil {
+		r.peers = map[string]*peer{}
+	}
+	p := r.peers[s.Node]
+	if isNew = p == nil; isNew || s.Whole {
+		p = &peer{listings: map[string]join.Listing{}}
+		r.peers[s.Node] = p
+	}
+	for _, listing := range s.Listings {
+		p.listings[listing.Name] = listing
+	}
+	p.status, p.heard = s, time.Now()
+	return isNew
+}
+
+// live returns the peers, once the silent ones are dropped. The caller has the lock.
+func (r *roster) live() []*peer {
+	maps.DeleteFunc(r.peers, func(_ string, p *peer) bool { return time.Since(p.heard) > silentAfter })
+	return slices.Collect(maps.Values(r.peers))
+}
+
+func (r *roster) has(node string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	p := r.peers[node]
+	return p != nil && time.Since(p.heard) <= silentAfter
+}
+
+// first reports whether a node has the lowest ID, and so does what only one need do.
+func (r *roster) first(node string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return !slices.ContainsFunc(r.live(), func(p *peer) bool { return p.Open && p.Node < node })
+}
+
+// place returns the least loaded node that takes rooms, or "". It counts the room
+// against that node until its next status, or a burst would all go to one.
+func (r *roster) place(room string, hasPlayers bool, except []string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	peers, clients, rooms := r.live(), 0, 0
+	for _, p := range peers {
+		clients, rooms = clients+p.Clients, rooms+p.Rooms
+	}
+	peers = slices.DeleteFunc(peers, func(p *peer) bool { return !p.Open || slices.Contains(except, p.Node) })
+	if len(peers) == 0 {
+		return ""
+	}
+	// Nodes that race to place one room break a tie in the same way.
+	lot := func(p *peer) uint32 { return crc32.ChecksumIEEE([]byte(p.Node + room)) }
+	p := slices.MinFunc(peers, func(a, b *peer) int { return cmp.Or(cmp.Compare(a.load(), b.load()), cmp.Compare(lot(a), lot(b))) })
+	if p.Clients++; hasPlayers {
+		p.Clients += max(clients/max(rooms, 1)-1, 0)
+	}
+	return p.Node
+}
+
+// urls returns those of a few nodes that take rooms, at random, other than one.
+func (r *roster) urls(except string) (urls []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, p := range r.live() {
+		if p.Open && p.Node != except {
+			urls = append(urls, p.URL)
+		}
+	}
+	rand.Shuffle(len(urls), func(i, j int) { urls[i], urls[j] = urls[j], urls[i] })
+	return urls[:min(len(urls), maxURLs-1)]
+}
+
+// listings adds those of other nodes to one node's own, with each room once.
+func (r *roster) listings(node string, own []join.Listing) []join.Listing {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	all := map[string]join.Listing{}
+	for _, p := range r.live() {
+		if p.Node != node {
+			maps.Copy(all, p.listings)
+		}
+	}
+	for _, listing := range own {
+		all[listing.Name] = listing
+	}
+	return slices.Collect(maps.Values(all))
+}

@@ -1,0 +1,96 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/dunlin-net/dunlin/internal/ending"
+	"github.com/dunlin-net/dunlin/internal/join"
+	"github.com/dunlin-net/dunlin/internal/lobby"
+	"github.com/dunlin-net/dunlin/internal/node"
+)
+
+// followFor is how long a join follows a room that is changing hands. It is less
+// than a client gives a try at resuming.
+const followFor = 2 * time.Second
+
+var (
+	errMoving   = ending.New(ending.Unavailable, "the room is moving to another server; try again in a moment")
+	errSilent   = ending.New(ending.Unavailable, "the room's server does not answer; another will take the room over")
+	errNoNode   = ending.New(ending.Unavailable, "no server can take the room just now; try again in a moment")
+	errNoAnswer = ending.New(ending.Unavailable, "the cluster's directory does not answer; try again in a moment")
+	errNoRoom   = ending.New(ending.Expired, "the room has closed")
+)
+
+func (d *directory) Route(ctx context.Context, j lobby.Join, via node.Via) (join.Ticket, error) {
+	<-d.started // a join can come a moment before that
+	return d.route(ctx, request{Join: j, Origin: via.Origin})
+}
+
+// route takes a request to the node that runs its room, or else to the least loaded.
+func (d *directory) route(ctx context.Context, req request) (join.Ticket, error) {
+	var (
+		refused  []string // nodes that would not take the room
+		refusal  = errNoNode
+		deadline = time.Now().Add(followFor)
+	)
+	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
+		to, exists, err := d.locate(ctx, req.Join.Room)
+		if err != nil {
+			return join.Ticket{}, err
+		}
+		if !exists && !req.Join.Create {
+			return join.Ticket{}, errNoRoom
+		}
+		placing := to == ""
+		if placing {
+			if to = d.roster.place(req.Join.Room, exists, refused); to == "" {
+				return join.Ticket{}, refusal
+			}
+		}
+		r := d.ask(ctx, to, req)
+		switch {
+		case r.Refusal == nil:
+			return r.Ticket, nil
+		case placing && r.Refusal.Reason == ending.Full:
+			if refused = append(refused, to); !exists { // a player who has a room must not give up on it
+				refusal = r.Refusal
+			}
+		case placing && errors.Is(r.Refusal, errSilent):
+			refused = append(refused, to)
+		case !r.Moving || time.Now().After(deadline) || !sleep(ctx, pause):
+			return join.Ticket{}, r.Refusal
+		}
+	}
+}
+
+// locate returns the node that runs a room, or "", and whether there is such a room.
+func (d *directory) locate(ctx context.Context, room string) (node string, exists bool, _ error) {
+	if l, ok := d.leases.Load(room); ok && l.(*lease).Err() == nil {
+		return d.id, true, nil // which needs no NATS
+	}
+	if !d.conn.IsConnected() {
+		return "", false, errCutOff
+	}
+	rec, err := d.readRecord(ctx, room)
+	held := false
+	if err == nil {
+		held, err = d.lasts(ctx, rec.Term)
+	}
+	if err != nil {
+		return "", false, d.excuse(err)
+	}
+	if held {
+		node = nodeOf(rec.Term)
+	}
+	return node, rec.exists(), nil
+}
+
+// excuse returns what to tell a client of an error from the store.
+func (d *directory) excuse(err error) error {
+	if !passing(err) { // an outage is logged once, elsewhere
+		d.log.Error("NATS has refused a request", "err", err)
+	}
+	return errNoAnswer
+}
