@@ -57,7 +57,7 @@ func serveCommand() *cli.Command {
 		UsageText:       "dunlin serve --schema game.toml [options]",
 		Description:     "Prints the URL that clients join, and serves until SIGINT or SIGTERM.",
 		HideHelpCommand: true,
-		Flags: slices.Concat(tlsFlags(), admissionFlags(), ruleFlags(), []cli.Flag{
+		Flags: slices.Concat(tlsFlags(), admissionFlags(), ruleFlags(), clusterFlags(), []cli.Flag{
 			game.text("schema", "the TOML `FILE` that declares the game", ""),
 			game.text("page", "a `DIR` of static files to serve as the game's page", ""),
 			game.number("min-version", "refuse clients whose game's version is below `N`", "0"),
@@ -89,11 +89,16 @@ var flagNames = strings.NewReplacer(
 	"Config.PublicAddr", "--public-addr", "Config.Origins", "--origins", "Config.MinVersion", "--min-version",
 	"Config.MaxRooms", "--max-rooms", "Config.MaxClients", "--max-clients", "Config.Grace", "--grace",
 	"Config.CheckpointEvery", "--checkpoint-every", "Config.Checkpoints", "--checkpoints",
+	"cluster.Config.NATS", "--cluster", "cluster.Config.NodeURL", "--cluster-node-url",
+	"cluster.Config.Lease", "--cluster-lease", "cluster.Config.Replicas", "--cluster-replicas",
 )
 
 func serve(ctx context.Context, c *cli.Command) error {
 	config, err := settings(c)
 	if err = cmp.Or(err, checkTLS(c), checkAdmission(c), checkPage(c), checkRules(c)); err != nil {
+		return misuse(c, err)
+	}
+	if config.Cluster, err = clusterOf(c); err != nil {
 		return misuse(c, err)
 	}
 	if config.Game, err = loadGame(c.String("schema")); err != nil {
