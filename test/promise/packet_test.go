@@ -118,3 +118,25 @@ func TestAFloodOfPacketsIsReadAtABoundedRate(t *testing.T) {
 		t.Errorf("%d were read in one tick, and %d in all", first, v.stats(flood).DroppedPackets)
 	}
 }
+
+func TestAFloodAndADeafClientChangeNothingForOthers(t *testing.T) {
+	feel := func(abused bool) client.Stats {
+		p := start(t)
+		c, id := p.pilot(rough)
+		flood, deaf := p.join(clean), p.join(clean)
+		if p.churn(100); abused {
+			p.Sleep(deaf, time.Minute)
+		}
+		p.during(5*time.Second, func() {
+			p.ok(dunlin.SetInput(c, id, woven(c.Tick())))
+			for i := 0; abused && i < 200; i++ {
+				serverEnd(flood).Receive(noise(1200))
+				_ = dunlin.Send(flood, dunlin.ToServer, Note{N: i})
+			}
+		})
+		return c.Stats()
+	}
+	if calm, abused := feel(false), feel(true); abused.RTT > calm.RTT+calm.RTT/20 || abused.Corrections > calm.Corrections {
+		t.Errorf("%+v became %+v", calm, abused)
+	}
+}
