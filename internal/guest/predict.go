@@ -80,6 +80,7 @@ func (g *Guest) predict(present float64) {
 		w.Tick, d.stale = target-1, true
 	}
 	g.reconcile()
+	g.reportCorrections()
 	for w.Tick < target && g.err == nil {
 		w.Tick++
 		w.BeginTick()

@@ -91,6 +91,7 @@ func (g *Guest) cover(r *replica) {
 		}
 		b.Offset(offset, offset, p.was, schema.Controller)
 		g.Stats.Corrections++
+		g.run.report.add(v.diverged)
 		c := Correction{r.ID, v.tick, v.diverged.Path, b.Distance(offset)}
 		for _, hook := range g.CorrectionHooks {
 			hook(c)

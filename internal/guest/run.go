@@ -21,6 +21,7 @@ type run struct {
 	syncing  bool   // it is not the first, and the sweep is yet to come
 	swept    bool
 	over     bool // the server has said that the room moves
+	report   report
 }
 
 // beginRun sets up all that lasts for one run.

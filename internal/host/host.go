@@ -16,6 +16,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/interest"
 	"github.com/dunlin-net/dunlin/internal/link"
 	"github.com/dunlin-net/dunlin/internal/replicate"
+	"github.com/dunlin-net/dunlin/internal/schema"
 	"github.com/dunlin-net/dunlin/internal/transport"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
@@ -55,6 +56,7 @@ type Host struct {
 	RestoreHooks                      []func(lost time.Duration)
 	JoinHooks, LeaveHooks, ReadyHooks []func(*Player)
 	AwayHooks, BackHooks              []func(*Player)
+	CorrectionHooks                   []func(p *Player, diverged *schema.Field, count int) // by the client's word
 
 	// Shed is how many of its sends each client goes without, for every one that
 	// it gets. A driver that cannot keep up raises it.

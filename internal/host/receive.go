@@ -163,6 +163,8 @@ func (s *Session) run(m message.Message) {
 		s.destroy(id, m.Snapshot)
 	case message.Claim:
 		s.claim(id, world.PlayerID(m.Count))
+	case message.Corrected:
+		err = s.corrected(m)
 	case message.State:
 		s.estate.records = max(s.estate.records, 0) // it cannot be sent again
 		if err = s.admitFrame(m.Number); err == nil {

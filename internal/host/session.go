@@ -38,6 +38,7 @@ type Session struct {
 	lostAt     time.Duration // if it has no connection
 	welcomeEnd uint64        // in the stream; 0 until its first connection in this run
 	began      uint64        // the frame of that connection
+	reportDue  time.Duration // of its corrections
 	restored   bool
 	syncing    bool
 }

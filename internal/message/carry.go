@@ -40,6 +40,6 @@ func (m *Message) carry(w *world.World) bool {
 		snap.Row = snap.Table.CarryRow(from, snap.Row, snap.Exact)
 		return snap.Table.Index >= 0 && snap.Table.Ownable()
 	default:
-		return ev == nil && snap == nil && m.Kind != Welcome && m.Kind != State && m.Kind != Synced
+		return ev == nil && snap == nil && m.Kind != Welcome && m.Kind != State && m.Kind != Synced && m.Kind != Corrected
 	}
 }
