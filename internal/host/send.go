@@ -48,8 +48,11 @@ func (s *Session) sendPacket(credit int, urgent bool) (spent int) {
 	packet := s.link.Begin(h.packet, h.now, credit-s.outgoing.Bytes()/2)
 	limit := 8 * (link.MaxPacket - len(packet))
 	h.body.Reset()
-	writeFront(&h.body, h.coming(), sender.Awaited, &s.outgoing, limit-3)
+	parts := packing{head: packet}
+	parts.loose = writeFront(&h.body, h.coming(), sender.Awaited, &s.outgoing, limit-3)
+	parts.front = h.body.Len()
 	s.estate.relay.write(&h.body, s.link.Next(), limit-2)
+	parts.inputs = h.body.Len()
 	spent = len(packet) + h.body.Len()/8
 	if sender.Write(&h.body, &h.frame, s.link.Next(), s.link.Relied(), limit); s.Ending != nil {
 		return spent
@@ -57,15 +60,20 @@ func (s *Session) sendPacket(credit int, urgent bool) (spent int) {
 	packet = h.body.Append(packet)
 	s.link.End(packet, h.now, urgent)
 	s.port.Send(packet)
-	if parity := s.link.Parity(); parity != nil {
+	parity := s.link.Parity()
+	if parity != nil {
 		s.port.Send(parity)
+	}
+	if s.bill != nil {
+		s.bill.packet(parts, h.body.Len(), parity)
 	}
 	return spent
 }
 
-// writeFront writes what a packet's body has before its state.
-func writeFront(w *bitio.Writer, frame uint64, awaited int, loose *message.Loose, limit int) {
+// writeFront writes what a packet's body has before its state, and returns the loose
+// messages in that.
+func writeFront(w *bitio.Writer, frame uint64, awaited int, loose *message.Loose, limit int) []*bitio.Writer {
 	w.Bits(frame, 16)
 	w.Uint(uint64(awaited))
-	loose.Write(w, limit)
+	return loose.Write(w, limit)
 }

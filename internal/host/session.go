@@ -32,6 +32,7 @@ type Session struct {
 	port transport.Port
 	link *link.Link
 	runs command.RunReader
+	bill *Bill // nil unless someone is looking
 
 	heard      time.Duration
 	spoke      bool          // in this tick
@@ -81,10 +82,16 @@ func (s *Session) writeBytes(data []byte) {
 	if err := s.stream.Write(data); err != nil {
 		s.end(ending.Of(err, ending.Overloaded))
 	}
+	if s.bill != nil {
+		s.bill.queued(data)
+	}
 }
 
 func (s *Session) streamState(section []byte) (end uint64) {
 	s.write(message.Message{Kind: message.State, Text: string(section)})
+	if s.bill != nil {
+		s.bill.Messages -= 8 * int64(len(section)) // the sender has charged for it
+	}
 	return s.stream.Written
 }
 

@@ -74,6 +74,14 @@ func (l *Link) Begin(b []byte, now time.Duration, streamBytes int) []byte {
 	return b
 }
 
+// HeaderSize returns how many bytes of what Begin returned come before the segments.
+func HeaderSize(packet []byte) int {
+	if maskSize := int(packet[0] & flagMaskSize); maskSize != hasNoAcks {
+		return headerSize + acksSize + maskSize
+	}
+	return headerSize
+}
+
 // rareLoss is a share of packets under which acknowledgements are sent only once.
 const rareLoss = 0.01
 

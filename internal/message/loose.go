@@ -36,8 +36,10 @@ func (l *Loose) Drop() {
 	*l = Loose{waiting: l.waiting[:0]}
 }
 
-// Write writes a list of as many as keep w within limit bits.
-func (l *Loose) Write(w *bitio.Writer, limit int) {
+// Write writes a list of as many as keep w within limit bits. It returns those,
+// in a slice that is good until Drop.
+func (l *Loose) Write(w *bitio.Writer, limit int) []*bitio.Writer {
+	first := l.next
 	for n := 0; l.next < len(l.waiting) && n < maxPerPacket; n++ {
 		message := l.waiting[l.next]
 		if w.Len()+message.Len()+2 > limit {
@@ -48,6 +50,7 @@ func (l *Loose) Write(w *bitio.Writer, limit int) {
 		l.next, l.bits = l.next+1, l.bits-message.Len()-1
 	}
 	w.Bool(false)
+	return l.waiting[first:l.next]
 }
 
 // ReadLoose appends the list in a packet to messages.

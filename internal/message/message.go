@@ -141,6 +141,16 @@ func Read(r *bitio.Reader, w *world.World) Message {
 	return m
 }
 
+// EventType returns which of a game's events this end wrote in data, if it is one.
+func EventType(data []byte, events int) (index int, ok bool) {
+	r := bitio.NewReader(data)
+	if Kind(r.Small(0, int(kinds)-1)) != Event {
+		return 0, false
+	}
+	r.Uint() // its frame
+	return r.Small(1, events-1), true
+}
+
 // Next reads the next message from a stream, and returns its size, which is 0
 // if there is none yet.
 func Next(s *link.Stream, w *world.World) (m Message, size int, err error) {
