@@ -57,7 +57,7 @@ func serveCommand() *cli.Command {
 		UsageText:       "dunlin serve --schema game.toml [options]",
 		Description:     "Prints the URL that clients join, and serves until SIGINT or SIGTERM.",
 		HideHelpCommand: true,
-		Flags: slices.Concat(tlsFlags(), admissionFlags(), ruleFlags(), clusterFlags(), []cli.Flag{
+		Flags: slices.Concat(tlsFlags(), admissionFlags(), ruleFlags(), clusterFlags(), adminFlags(), []cli.Flag{
 			game.text("schema", "the TOML `FILE` that declares the game", ""),
 			game.text("page", "a `DIR` of static files to serve as the game's page", ""),
 			game.number("min-version", "refuse clients whose game's version is below `N`", "0"),
@@ -122,6 +122,13 @@ func serve(ctx context.Context, c *cli.Command) error {
 	s, err := server.Listen(config)
 	if err != nil {
 		return errors.New(flagNames.Replace(err.Error()))
+	}
+	inspector, err := startAdmin(c, s)
+	if err != nil {
+		return err
+	}
+	if inspector != "" {
+		fmt.Fprintln(c.Root().ErrWriter, "inspector at", inspector)
 	}
 	fmt.Fprintln(c.Root().Writer, s.URL())
 	return s.Serve(ctx)

@@ -62,7 +62,9 @@ func scan(p bundle.Project, others []string) sources {
 	return sources{code.Sum64(), page.Sum64()}
 }
 
-func isGo(name string) bool { return strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") }
+func isGo(name string) bool {
+	return strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go")
+}
 
 func stamp(hash io.Writer, name string) {
 	if info, err := os.Stat(name); err == nil {

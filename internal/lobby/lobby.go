@@ -32,20 +32,18 @@ type Config struct {
 // A Lobby makes rooms on demand.
 type Lobby struct {
 	Config
-	// Watchers are told of each room, on its goroutine, before its first tick. Add
-	// them before there is one.
-	Watchers []func(*Room)
 
 	schema  []byte
 	start   time.Time
 	clients atomic.Int64 // with those on their way
 
-	mu      sync.Mutex
-	rooms   map[string]*Room
-	closed  bool
-	unsaved error
-	stop    chan struct{}
-	running sync.WaitGroup
+	mu       sync.Mutex
+	rooms    map[string]*Room
+	watchers []func(*Room)
+	closed   bool
+	unsaved  error
+	stop     chan struct{}
+	running  sync.WaitGroup
 }
 
 // New returns a lobby with no rooms.
@@ -73,6 +71,19 @@ func (l *Lobby) Closed() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.closed
+}
+
+// Watch tells f of each room, on its goroutine: before its first tick, or soon if it
+// has already been started.
+func (l *Lobby) Watch(f func(*Room)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.watchers = append(l.watchers, f)
+	for _, r := range l.rooms {
+		if err := r.Do(func() { f(r) }); err != nil {
+			r.log.Warn("the room cannot be watched", "err", err)
+		}
+	}
 }
 
 // Rooms returns the rooms that are running or starting.

@@ -32,6 +32,8 @@ type Room struct {
 	seats   map[*Seat]time.Duration // until when
 	resumed int
 
+	watchers []func(*Room) // those that the lobby had when it made the room
+
 	calls
 	saver
 	pace pace
@@ -39,6 +41,7 @@ type Room struct {
 
 func newRoom(l *Lobby, origin Join) *Room {
 	r := &Room{Name: origin.Room, lobby: l, log: l.Log.With("room", origin.Room), origin: origin, runID: rand.Text(), seats: map[*Seat]time.Duration{}}
+	r.watchers = l.watchers
 	r.calls.init()
 	return r
 }
@@ -123,7 +126,7 @@ func (r *Room) start() (err error) {
 		r.log.Info("the room is restored", "from", source, "lost", c.From.Lost)
 		r.waitForPlayers(c.From.Final)
 	}
-	for _, watch := range r.lobby.Watchers {
+	for _, watch := range r.watchers {
 		watch(r)
 	}
 	return nil

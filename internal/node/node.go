@@ -86,6 +86,8 @@ type Node struct {
 	guard  guard
 	making chan struct{} // held while a join makes a room to match
 	served atomic.Bool
+
+	closing closing
 }
 
 // Listen opens a node's sockets. The caller must then call Serve or Close.
@@ -178,7 +180,7 @@ func (n *Node) Close() error {
 }
 
 func (n *Node) shutDown() error {
-	return errors.Join(n.Lobby.Close(), n.Directory.Close(), n.closeSockets())
+	return errors.Join(n.Lobby.Close(), n.Directory.Close(), n.closeSockets(), n.closing.run())
 }
 
 func (n *Node) closeSockets() error {

@@ -1,0 +1,65 @@
+package admin
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+)
+
+// contentPolicy lets the page run only its own files, whatever a player's text holds.
+const contentPolicy = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+// guard keeps out all but the operator. On loopback that takes more than the
+// address, since any page in the operator's browser can send requests there.
+func guard(token string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", contentPolicy)
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Cache-Control", "no-store")
+		switch {
+		case fromAnotherSite(r):
+			http.Error(w, "other sites' pages may not use this address", http.StatusForbidden)
+		case token == "" && !namesLoopback(r.Host):
+			// Another site can point its own name at this machine.
+			http.Error(w, "without a token, this address answers only to localhost", http.StatusForbidden)
+		case token != "" && !brings(r, token):
+			h.Set("WWW-Authenticate", `Basic realm="Dunlin admin"`)
+			http.Error(w, "give the admin token: as a bearer token, or as the password of any user", http.StatusUnauthorized)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// fromAnotherSite reports whether a browser sent r for a page that is not ours. A
+// link to the inspector itself may be followed from anywhere.
+func fromAnotherSite(r *http.Request) bool {
+	switch r.Header.Get("Sec-Fetch-Site") {
+	case "same-origin", "none":
+		return false
+	case "": // no browser, or one that does not say so over plain HTTP
+		origin := r.Header.Get("Origin")
+		u, err := url.Parse(origin)
+		return origin != "" && (err != nil || u.Host != r.Host)
+	}
+	return r.Method != http.MethodGet || r.URL.Path != "/" || r.Header.Get("Sec-Fetch-Dest") != "document"
+}
+
+func namesLoopback(hostPort string) bool {
+	name := (&url.URL{Host: hostPort}).Hostname()
+	addr, _ := netip.ParseAddr(name) // what is no address is not loopback
+	return addr.IsLoopback() || strings.EqualFold(name, "localhost")
+}
+
+func brings(r *http.Request, token string) bool {
+	_, given, _ := r.BasicAuth()
+	if scheme, rest, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		given = rest
+	}
+	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token)) // of one length
+	return subtle.ConstantTimeCompare(a[:], b[:]) == 1
+}

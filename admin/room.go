@@ -1,0 +1,134 @@
+package admin
+
+import (
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/dunlin-net/dunlin/internal/host"
+	"github.com/dunlin-net/dunlin/internal/lobby"
+	"github.com/dunlin-net/dunlin/internal/schema"
+)
+
+// rooms finds what is kept of each of a lobby's rooms.
+type rooms struct {
+	lobby *lobby.Lobby
+	kept  sync.Map // *lobby.Room to *room
+}
+
+// watch has a lobby's rooms measured from now on.
+func watch(l *lobby.Lobby, m *metrics) *rooms {
+	all := &rooms{lobby: l}
+	l.Watch(func(source *lobby.Room) {
+		h := source.Host
+		r := &room{host: h, metrics: m, accounts: map[*host.Player]*account{}, shares: map[prometheus.Gauge]int{}}
+		all.kept.Store(source, r)
+		h.CorrectionHooks = append(h.CorrectionHooks, r.corrected)
+		h.LeaveHooks = append(h.LeaveHooks, r.left)
+		source.TickHooks = append(source.TickHooks, r.ticked)
+		source.CloseHooks = append(source.CloseHooks, r.closed, func() { all.kept.Delete(source) })
+	})
+	return all
+}
+
+// A room is what is kept of one room. It belongs to that room's goroutine.
+type room struct {
+	host     *host.Host
+	metrics  *metrics
+	accounts map[*host.Player]*account // of its clients
+	shares   map[prometheus.Gauge]int  // what it has added to each
+
+	ticks int
+}
+
+// An account is what is kept of one client.
+type account struct {
+	sent, received uint64 // as far as the metrics have been told
+	stats          host.Stats
+}
+
+func (r *room) account(p *host.Player) *account {
+	if r.accounts[p] == nil {
+		r.accounts[p] = new(account)
+	}
+	return r.accounts[p]
+}
+
+func (r *room) ticked(took, late time.Duration) {
+	rate := r.host.World.Schema.TickRate
+	r.metrics.tick.Observe(took.Seconds())
+	if late > time.Second/time.Duration(rate) {
+		r.metrics.lateTicks.Inc()
+	}
+	if r.ticks%rate == 0 {
+		r.survey()
+	}
+	r.ticks++
+}
+
+// survey brings the metrics up to date with the room.
+func (r *room) survey() {
+	h, m := r.host, r.metrics
+	var present, away, bots int
+	for _, p := range h.Players() {
+		if p.Session == nil {
+			bots++
+			continue
+		}
+		if r.settle(p); p.Away() {
+			away++
+			continue
+		}
+		present++
+		if link := p.Session.Link(); link.RTT != 0 {
+			m.roundTrip.Observe(link.RTT.Seconds())
+			m.loss.Observe(link.Loss)
+		}
+	}
+	r.share(m.players, present)
+	r.share(m.away, away)
+	r.share(m.bots, bots)
+	r.share(m.overloaded, int(min(h.Shed, 1)))
+	for _, t := range h.World.Tables[1:] { // the first holds the players
+		r.share(m.entities.WithLabelValues(t.Name), t.Entities.Len())
+	}
+}
+
+// share sets the room's part of a gauge that all rooms add up to.
+func (r *room) share(g prometheus.Gauge, n int) {
+	g.Add(float64(n - r.shares[g]))
+	r.shares[g] = n
+}
+
+// settle adds to the metrics what a client's session has counted since the last time.
+func (r *room) settle(p *host.Player) {
+	a, m, link, stats := r.account(p), r.metrics, p.Session.Link(), p.Session.Stats
+	m.sent.Add(float64(link.BytesSent - a.sent))
+	m.received.Add(float64(link.BytesReceived - a.received))
+	m.starved.Add(float64(stats.StarvedInputs - a.stats.StarvedInputs))
+	m.droppedIn.Add(float64(stats.DroppedPackets - a.stats.DroppedPackets))
+	m.refusedEvents.Add(float64(stats.DroppedEvents - a.stats.DroppedEvents))
+	a.sent, a.received, a.stats = link.BytesSent, link.BytesReceived, stats
+}
+
+func (r *room) corrected(_ *host.Player, field *schema.Field, count int) {
+	r.metrics.corrections.WithLabelValues(field.Path).Add(float64(count))
+}
+
+func (r *room) left(p *host.Player) {
+	if p.Session != nil {
+		r.settle(p)
+		r.metrics.endings.WithLabelValues(p.Session.Ending.Reason.String()).Inc()
+		delete(r.accounts, p)
+	}
+}
+
+func (r *room) closed() {
+	for _, p := range r.host.Players() { // of a room that has failed or moved
+		r.left(p)
+	}
+	for gauge := range r.shares {
+		r.share(gauge, 0)
+	}
+}
