@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -82,12 +83,15 @@ type Options struct {
 	Host    Host   // which the caller closes if Join fails
 }
 
-// Join joins a room, and returns once the player has.
+// Join joins a room, and returns once the player has. With no game it plays a
+// stand-in for whichever the server runs.
 func Join(ctx context.Context, url string, game *world.Game, o *Options) (*Driver, error) {
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
 	req := o.Request
-	req.Version, req.Game, req.GameVersion = join.Version, game.Name, game.Version
+	if req.Version, req.GameVersion = join.Version, math.MaxInt32; game != nil {
+		req.Game, req.GameVersion = game.Name, game.Version
+	}
 	d := &Driver{dialer: o.Dialer, host: o.Host, url: url, worked: url, start: time.Now(), network: o.Network}
 	if d.dialer == nil {
 		d.dialer = o.HTTP.Dial
@@ -96,7 +100,7 @@ func Join(ctx context.Context, url string, game *world.Game, o *Options) (*Drive
 	if err != nil {
 		return nil, err
 	}
-	g, err := guest.New(game, p.Ticket.Schema, func(err error) { slog.Warn("dunlin", "err", err) })
+	g, err := newGuest(game, p.Ticket.Schema)
 	if err != nil {
 		p.Close()
 		return nil, ending.Of(err, ending.Outdated)
@@ -114,6 +118,15 @@ func Join(ctx context.Context, url string, game *world.Game, o *Options) (*Drive
 			return nil, err
 		}
 	}
+}
+
+func newGuest(game *world.Game, schema []byte) (_ *guest.Guest, err error) {
+	if game == nil {
+		if game, err = world.StandIn(schema); err != nil {
+			return nil, err
+		}
+	}
+	return guest.New(game, schema, func(err error) { slog.Warn("dunlin", "err", err) })
 }
 
 func (d *Driver) now() time.Duration { return time.Since(d.start) }

@@ -57,6 +57,7 @@ type Guest struct {
 	RefusalHooks    []func(world.ID, error)
 	CorrectionHooks []func(Correction)
 	RestoreHooks    []func()
+	Arrived         func(frame uint64, at time.Duration) // hears of each packet; may be nil
 
 	err      error // why the session ended
 	updating bool

@@ -74,7 +74,10 @@ func (g *Guest) read(p link.Packet) error {
 		g.malformed(err)
 	}
 	if g.run.welcomed {
-		g.clock.observe(g.clock.expand(low, at), at, p)
+		frame := g.clock.expand(low, at)
+		if g.clock.observe(frame, at, p); g.Arrived != nil {
+			g.Arrived(frame, at)
+		}
 	}
 	for _, m := range loose {
 		if m.Kind == message.Goodbye {

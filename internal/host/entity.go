@@ -47,6 +47,9 @@ func (h *Host) stir(x *entity) {
 // Withdrawn implements world.Side. A last word, such as a health of 0 or a
 // trigger, goes with the removal. A last movement is not worth a whole record.
 func (h *Host) Withdrawn(e *world.Entity, fate replicate.Fate) {
+	if h.Witness != nil {
+		h.Witness.Withdrawn(e, fate)
+	}
 	x := entityOf(e)
 	var rows []schema.Row
 	for _, s := range h.sessions {
@@ -104,6 +107,8 @@ func (h *Host) capture(x *entity) {
 		// Only its controller needs to know which input the state follows.
 		h.World.Record(e, &x.Source, h.coming(), true, h.World.InputLag(e))
 	}
-	x.changed = false
+	if x.changed = false; h.Witness != nil {
+		h.showWitness(x)
+	}
 	h.Interest.Follow(&x.Subject)
 }

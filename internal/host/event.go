@@ -25,6 +25,9 @@ func (h *Host) Post(ev *world.Event) error {
 	if err != nil {
 		return err
 	}
+	if h.Witness != nil {
+		h.Witness.Posted(ev)
+	}
 	var data []byte
 	var rows []schema.Row // of the entity and its parents
 	reliable := ev.Table.Traits&world.Unreliable == 0

@@ -50,7 +50,8 @@ type Host struct {
 	World    *world.World
 	Interest *interest.Map
 
-	Driver any // the driver's own, for game code to reach
+	Driver  any     // the driver's own, for game code to reach
+	Witness Witness // nil unless the room is being recorded
 
 	StartHooks                        []func()
 	RestoreHooks                      []func(lost time.Duration)
@@ -108,9 +109,9 @@ func New(c Config, now time.Duration) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.Serves, w.Warn, w.Tick, w.DrawTime = true, c.Warn, c.Tick, float64(c.Tick)
+	w.Serves, w.Warn = true, c.Warn
 	h.World, h.Interest = w, interest.New(w)
-	h.Interest.Frame = uint64(c.Tick)/c.Schema.TicksPerFrame() + 1
+	h.SetTick(c.Tick)
 	h.ownerTimeout, h.poolSize = defaultOwnerTimeout, world.DefaultPool
 	h.spawnable = slices.ContainsFunc(w.Tables, func(t *world.Table) bool { return t.Quota > 0 })
 	w.Starved = func(p world.PlayerID) { h.Player(p).Session.Stats.StarvedInputs++ }
@@ -171,7 +172,9 @@ func (h *Host) sendFrame() {
 		}
 	}
 	h.World.Seal(false)
-	h.Interest.Frame++
+	if h.Interest.Frame++; h.Witness != nil {
+		h.Witness.Framed()
+	}
 }
 
 // Sent reports whether the last tick ended in a send.

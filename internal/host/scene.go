@@ -47,6 +47,9 @@ func (s *Session) describeScene() {
 
 // placed tells every client what has become of a scene ID.
 func (h *Host) placed(key string, id world.ID) {
+	if h.Witness != nil {
+		h.Witness.Placed(key, id)
+	}
 	for _, s := range h.sessions {
 		s.write(message.Message{Kind: message.Place, Number: uint64(id), Text: key})
 	}

@@ -26,7 +26,7 @@ const (
 // A Request is the JSON body that a client posts to the game's URL.
 type Request struct {
 	Version     int    `json:"version"`
-	Game        string `json:"game"`
+	Game        string `json:"game"` // empty from a client that can play any, such as a load bot
 	GameVersion int    `json:"gameVersion,omitempty"`
 	Name        string `json:"name,omitempty"`
 	Token       string `json:"token,omitempty"` // for the admission hook

@@ -18,6 +18,8 @@ import (
 type Room struct {
 	Name string
 	Host *host.Host
+	// Lasting keeps the room open while it has no clients.
+	Lasting bool
 
 	// For watchers: each tick's length and how late it began, and the room's end.
 	TickHooks  []func(took, late time.Duration)
@@ -178,7 +180,7 @@ func (r *Room) play() (_ Outcome, unsaved error) {
 		case h.Closing != nil:
 			h.Close(h.Closing)
 			return Finished, nil
-		case r.clients == 0 && !r.hasCalls(), stopping && r.lease == nil:
+		case r.clients == 0 && !r.Lasting && !r.hasCalls(), stopping && r.lease == nil:
 			h.Close(errStopping)
 			return Finished, nil
 		case stopping && h.Sent() && (!r.working() || r.lobby.now() > stopBy):

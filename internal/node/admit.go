@@ -90,7 +90,7 @@ func (n *Node) check(req join.Request) error {
 	switch game := n.Lobby.Host.Game; {
 	case req.Version != join.Version:
 		return ending.New(ending.Outdated, "this server speaks version %d of the protocol, not %d", join.Version, req.Version)
-	case req.Game != game.Name:
+	case req.Game != game.Name && req.Game != "":
 		return ending.New(ending.Invalid, "this server runs the game %q, not %.64q", game.Name, req.Game)
 	case req.GameVersion < n.MinVersion:
 		return ending.New(ending.Outdated, "this server needs version %d of the game or later, and this is version %d", n.MinVersion, req.GameVersion)

@@ -17,6 +17,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/ending"
 	"github.com/dunlin-net/dunlin/internal/join"
 	"github.com/dunlin-net/dunlin/internal/lobby"
+	"github.com/dunlin-net/dunlin/internal/playback"
 	"github.com/dunlin-net/dunlin/internal/transport/netcode"
 	"github.com/dunlin-net/dunlin/internal/transport/websocket"
 	"github.com/dunlin-net/dunlin/internal/transport/webtransport"
@@ -73,6 +74,8 @@ type Node struct {
 	Config
 	Lobby *lobby.Lobby
 	URL   string // for clients on this machine
+
+	Playback playback.Controls // nil unless it plays a recording
 
 	// Refused counts the joins that were, by reason.
 	Refused [ending.Reasons]atomic.Uint64

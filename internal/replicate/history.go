@@ -40,6 +40,9 @@ func (h *History) Newest() (schema.Row, bool) {
 	return h.rows.At(h.head), true
 }
 
+// Last returns the frame of the newest row.
+func (h *History) Last() uint64 { return h.last }
+
 // At returns the value at a frame within the window, and false if the entity
 // had none yet.
 func (h *History) At(frame uint64) (schema.Row, bool) {

@@ -11,7 +11,7 @@ import (
 // peer learns of players as it does of anything else.
 type Player struct {
 	ID     PlayerID
-	Name   string
+	Name   string `net:"max=64"`
 	Entity ID
 	Team   int
 	Bot    bool

@@ -1,0 +1,34 @@
+package host
+
+import (
+	"github.com/dunlin-net/dunlin/internal/replicate"
+	"github.com/dunlin-net/dunlin/internal/schema"
+	"github.com/dunlin-net/dunlin/internal/world"
+)
+
+// A Witness is told of all that a client who saw everything would be sent.
+type Witness interface {
+	// Captured is given each entity that may have changed, as the frame has it.
+	Captured(e *world.Entity, row schema.Row, changed bool)
+	Withdrawn(*world.Entity, replicate.Fate)
+	Posted(*world.Event)
+	Placed(key string, id world.ID)
+	// Framed is called when a frame has been sent.
+	Framed()
+}
+
+func (h *Host) showWitness(x *entity) {
+	history := x.Source.History(replicate.View{})
+	if row, ok := history.Newest(); ok {
+		h.Witness.Captured(x.Entity, row, history.Last() == h.coming())
+	}
+}
+
+// SkipPlayers has later players numbered from above an ID.
+func (h *Host) SkipPlayers(to world.PlayerID) { h.lastPlayer = max(h.lastPlayer, to) }
+
+// SetTick sets the clock of a room that has no clients and no entities.
+func (h *Host) SetTick(tick world.Tick) {
+	h.World.Tick, h.World.DrawTime = tick, float64(tick)
+	h.Interest.Frame = uint64(tick)/h.World.Schema.TicksPerFrame() + 1
+}
