@@ -8,6 +8,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/ending"
 	"github.com/dunlin-net/dunlin/internal/join"
 	"github.com/dunlin-net/dunlin/internal/lobby"
+	"github.com/dunlin-net/dunlin/internal/recorder"
 	"github.com/dunlin-net/dunlin/internal/world"
 	"github.com/dunlin-net/dunlin/server"
 )
@@ -79,6 +80,7 @@ func (s *Sim) restore() {
 	s.check(err, "restoring the room")
 	saved.Leap(s.clock(), 0, join.Version)
 	s.calls.drop()
+	recorder.Stop(s.host)
 	s.saved = checkpoints{}
 	s.start(saved)
 	s.save(false)

@@ -104,7 +104,7 @@ func (s *Sim) start(from *checkpoint.Room) {
 		Name: join.DefaultRoom, Game: s.game, Schema: schema, Budget: c.budget, Tick: c.tick, Grace: c.grace, Warn: s.warner("room"), From: from,
 	}, s.now)
 	s.check(err, "New")
-	s.host.Driver, s.Room = &s.calls, &server.Room{World: (*dunlin.World)(world.NewHandle(s.host.World))}
+	s.host.Driver, s.Room = driver{&s.calls, s.tb}, &server.Room{World: (*dunlin.World)(world.NewHandle(s.host.World))}
 	if s.rules != nil {
 		s.rules(s.Room)
 	}

@@ -1,0 +1,98 @@
+package recording
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"sort"
+)
+
+// A Cursor reads a file's frames in order, from any of them on.
+type Cursor struct {
+	// State is the room after the last frame that was read or passed over.
+	*State
+
+	file   *File
+	in     decoder
+	next   int    // block
+	number uint64 // of that frame
+	frame  Frame
+	buffer bytes.Buffer
+}
+
+// Cursor returns a cursor that is before the first frame.
+func (f *File) Cursor() *Cursor {
+	s := newState(f.Schema)
+	return &Cursor{State: s, file: f, in: decoder{State: s}}
+}
+
+// Next returns the next frame, which is good until the next call, or io.EOF.
+func (c *Cursor) Next() (*Frame, error) {
+	if len(c.in.rest) == 0 && c.in.err == nil && c.next == len(c.file.blocks) {
+		return nil, io.EOF
+	}
+	c.frame.Reset()
+	c.read(&c.frame)
+	c.frame.Number = c.number
+	return &c.frame, c.err()
+}
+
+// Seek leaves the state as it was at a frame, so that Next returns the one after.
+func (c *Cursor) Seek(frame uint64) error {
+	blocks := c.file.blocks
+	c.next = max(sort.Search(len(blocks), func(i int) bool { return blocks[i].First > frame })-1, 0)
+	for blocks[c.next].Kind != keyBlock {
+		c.next--
+	}
+	c.in = decoder{State: c.State}
+	for c.clear(); c.in.err == nil && c.comesBy(frame); {
+		c.read(nil)
+	}
+	return c.err()
+}
+
+// comesBy reports whether there is a next frame, with at most the given number.
+func (c *Cursor) comesBy(frame uint64) bool {
+	if len(c.in.rest) == 0 {
+		return c.next < len(c.file.blocks) && c.file.blocks[c.next].First <= frame
+	}
+	passed, _ := binary.Uvarint(c.in.rest) // if that is bad, reading it says so
+	return c.number+passed <= frame
+}
+
+func (c *Cursor) read(into *Frame) {
+	d := &c.in
+	first := len(d.rest) == 0 && d.err == nil
+	if first {
+		c.enter()
+	}
+	last := c.file.blocks[c.next-1].Last
+	passed := d.upTo(last - c.number)
+	c.number += passed
+	d.tick = c.file.Tick(c.number)
+	if d.ops(into); (passed == 0) != first || (c.number == last) != (len(d.rest) == 0) {
+		d.fail(errors.New("a block does not hold the frames that its label says"))
+	}
+}
+
+// enter starts on the next block.
+func (c *Cursor) enter() {
+	d, b := &c.in, &c.file.blocks[c.next]
+	c.next, c.number = c.next+1, b.First
+	var err error
+	if d.rest, err = b.unpack(c.file.data, &c.buffer, maxBlock); err != nil {
+		d.fail(err)
+	}
+	if b.Kind == keyBlock {
+		c.clear()
+		d.ops(nil)
+	}
+}
+
+func (c *Cursor) err() error {
+	if c.in.err == nil {
+		return nil
+	}
+	return c.file.damaged(c.file.blocks[c.next-1].at, c.in.err)
+}
