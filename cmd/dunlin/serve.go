@@ -75,6 +75,7 @@ func serveCommand() *cli.Command {
 			rooms.duration("grace", "the `TIME` that a lost player has to resume, from 0s to 10m", 30*time.Second),
 			rooms.text("checkpoints", "a `DIR` in which to save rooms, so that they outlive the process", ""),
 			rooms.duration("checkpoint-every", "the `TIME` between checkpoints, from 100ms to 1h", 2*time.Second),
+			rooms.text("record", "a `DIR` in which to record every room, for dunlin replay", ""),
 		}),
 		Action: serve,
 	}
@@ -109,7 +110,12 @@ func serve(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return misuse(c, err)
 	}
-	config.Rules = rules.setUp
+	record := c.String("record")
+	config.Rules = func(room *server.Room) {
+		if rules.setUp(room); record != "" {
+			_, _ = room.Record(record) // a new room always can be
+		}
+	}
 	if config.TLS, err = loadTLS(c); err != nil {
 		return err
 	}
@@ -118,6 +124,9 @@ func serve(ctx context.Context, c *cli.Command) error {
 	}
 	if config.Page, err = loadPage(c); err != nil {
 		return err
+	}
+	if err := checkWritable(c.String("record")); err != nil {
+		return fmt.Errorf("--record: %w", err)
 	}
 	s, err := server.Listen(config)
 	if err != nil {
@@ -172,4 +181,19 @@ func loadGame(path string) (*dunlin.Game, error) {
 	}
 	defer f.Close()
 	return schemafile.Read(path, f)
+}
+
+// checkWritable makes a folder, unless it has no name, and tries a file in it.
+func checkWritable(dir string) error {
+	if dir == "" {
+		return nil
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(dir, "")
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Close(), os.Remove(f.Name()))
 }

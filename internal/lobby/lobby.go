@@ -121,6 +121,11 @@ func (l *Lobby) Restore(ctx context.Context, room string) error {
 	return l.ask(ctx, Join{Room: room}, func(*Room) error { return nil })
 }
 
+// Open starts a room that nobody has asked to join, unless it is running.
+func (l *Lobby) Open(ctx context.Context, room string) error {
+	return l.ask(ctx, Join{Room: room, Create: true}, func(*Room) error { return nil })
+}
+
 // ask runs f on the goroutine of a join's room, which it starts if need be.
 func (l *Lobby) ask(ctx context.Context, j Join, f func(*Room) error) error {
 	for {
