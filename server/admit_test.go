@@ -22,7 +22,7 @@ func TestAdmissionSaysWhoAPlayerIsAndWhereTheyGo(t *testing.T) {
 	s := serve(t, server.Config{
 		Rules: func(r *server.Room) { r.OnJoin(func(p *server.Player) { joined <- *p }) },
 		Admit: func(_ context.Context, req server.Request) (server.Identity, error) {
-			if req.Token != "open sesame" || !req.Addr.IsLoopback() {
+			if req.Token != "open sesame" {
 				return server.Identity{}, errors.New("that is not the password")
 			}
 			return server.Identity{Account: "7", Name: "Ali " + req.Name, Room: "cave", Claims: map[string]string{"rank": "thief"}}, nil

@@ -53,6 +53,7 @@ type Guest struct {
 	Stats     Stats
 	Driver    any           // the driver's own, for game code to reach
 	Grace     time.Duration // for which to wait for the driver to resume
+	MaxWeight int           // bytes of state and events that it keeps
 
 	RefusalHooks    []func(world.ID, error)
 	CorrectionHooks []func(Correction)
@@ -64,6 +65,7 @@ type Guest struct {
 	closed   bool
 	contact  contact
 	run      run
+	scale    scale
 
 	stream   link.Stream
 	receiver replicate.Receiver
@@ -84,7 +86,7 @@ func New(game *world.Game, encodedSchema []byte, warn func(error)) (*Guest, erro
 	if err != nil {
 		return nil, err
 	}
-	g := &Guest{Smoothing: Smoothing{Span: 200 * time.Millisecond, Snap: 5}}
+	g := &Guest{Smoothing: Smoothing{Span: 200 * time.Millisecond, Snap: 5}, MaxWeight: maxWeight}
 	if g.World, err = world.New(game, s, g); err != nil {
 		return nil, err
 	}

@@ -100,7 +100,7 @@ func (g *Guest) readInputs(r *bitio.Reader, frame uint64) {
 }
 
 func (g *Guest) readStream(at time.Duration) error {
-	for {
+	for g.checkWeight(); g.err == nil; g.checkWeight() {
 		m, size, err := message.Next(&g.stream, g.World)
 		switch {
 		case err != nil || size == 0:
@@ -128,7 +128,9 @@ func (g *Guest) readStream(at time.Duration) error {
 				return err
 			}
 		default:
+			g.scale.events += weightOf(&m)
 			g.inbox.add(m, size)
 		}
 	}
+	return nil
 }

@@ -27,7 +27,7 @@ type run struct {
 // beginRun sets up all that lasts for one run.
 func (g *Guest) beginRun() {
 	s := g.World.Schema
-	g.run, g.receiver, g.stage.poses = run{}, replicate.Receiver{}, nil
+	g.run, g.receiver, g.scale, g.stage.poses = run{}, replicate.Receiver{}, scale{}, nil
 	g.clock = clock{tickRate: float64(s.TickRate), sendRate: float64(s.SendRate), updated: g.clock.updated}
 	for _, t := range g.World.Tables[:len(s.Entities)] {
 		g.receiver.Shapes = append(g.receiver.Shapes, t.Shape)

@@ -18,6 +18,8 @@ type Receiver struct {
 	// Still is the newest frame at which every exact track was known to be as
 	// its newest sample has it.
 	Still uint64
+	// Allocated is the weight of all the tracks that it has ever made.
+	Allocated int
 
 	slots   []slot
 	lists   slotLog
@@ -108,6 +110,9 @@ func (c *Receiver) read(r *bitio.Reader, frame, seq uint64) error {
 	if n := len(c.listings); n > 0 && c.Slots > 0 && int(c.listings[n-1].slot) >= c.Slots {
 		return errors.New("a section has more entities than its sender may")
 	}
+	if seq == 0 && len(c.listings) > 1 {
+		return errors.New("a streamed section has more than one record")
+	}
 	if more := len(c.listings) - len(c.decoded); more > 0 {
 		c.decoded = append(c.decoded, make([]decoded, more)...)
 	}
@@ -187,9 +192,11 @@ func (c *Receiver) apply(l listing, d *decoded, frame uint64) {
 	if d.sample.Frame > s.goneAt && l.form >= whole && (t == nil || t.Fate != Present) {
 		t = &Track{ID: d.id, Shape: d.shape}
 		t.insert(d.sample)
-		s.track = t
+		s.track, c.Allocated = t, c.Allocated+t.Weight()
 	} else if t != nil && t.ID == d.id && t.Shape == d.shape && (l.form != removal || d.sample.Frame > t.Newest().Frame) {
+		c.Allocated -= t.Weight()
 		t.insert(d.sample)
+		c.Allocated += t.Weight()
 	}
 	if l.form == removal {
 		s.goneAt = max(s.goneAt, frame)

@@ -33,6 +33,9 @@ type Sample struct {
 // Newest returns the newest sample.
 func (t *Track) Newest() *Sample { return &t.Samples[len(t.Samples)-1] }
 
+// Weight returns about how many bytes the track takes.
+func (t *Track) Weight() int { return 256 + cap(t.Samples)*(64+8*t.Shape.Stepped.Zero.Len()) }
+
 // maxSamples is enough for every baseline of a late packet, with some to spare
 // so that old ones are dropped in batches.
 const maxSamples = Window + lateness + 8

@@ -2,6 +2,7 @@ package promise
 
 import (
 	"bytes"
+	"errors"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -138,5 +139,24 @@ func TestAFloodAndADeafClientChangeNothingForOthers(t *testing.T) {
 	}
 	if calm, abused := feel(false), feel(true); abused.RTT > calm.RTT+calm.RTT/20 || abused.Corrections > calm.Corrections {
 		t.Errorf("%+v became %+v", calm, abused)
+	}
+}
+
+func TestAClientThatIsSentMoreThanItKeepsEndsItsSession(t *testing.T) {
+	p := start(t)
+	c := p.join(rough)
+	guestOf(c).MaxWeight = 4 << 20
+	for range 3 {
+		p.churn(50) // which come and go, and so do not add up
+		p.Run(2 * time.Second)
+		for id := range dunlin.All[Rock](p.Room) {
+			p.ok(p.Room.Destroy(id))
+		}
+	}
+	p.ok(c.Update())
+	p.churn(2000)
+	p.until(time.Minute, "it gives up", func() bool { return c.Update() != nil })
+	if why, ok := errors.AsType[*dunlin.Disconnect](c.Update()); !ok || why.Reason != dunlin.Overloaded {
+		t.Errorf("Update returned %v", c.Update())
 	}
 }
