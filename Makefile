@@ -1,5 +1,8 @@
 # make test     everything that CI checks: the linters, then the tests with -race
 # make lint     go vet, golangci-lint and ESLint
+# make soak     10,000 random games, and the bugs that they must catch
+# make fuzz     ten minutes of each fuzz target
+# make internet long games over real sockets, as root on Linux
 # make traces   simulate the motion traces into bench/traces/out
 # make bench    measure Dunlin and Colyseus, and write the figures in docs/performance.md
 # make tables   rebuild the codec's tables, which changes the wire format
@@ -7,11 +10,12 @@
 # The linters install themselves in .tools and node_modules. Plain
 # `go test ./...` needs only Go.
 
-.PHONY: test lint lint-go lint-js traces bench tables need-go need-cc need-node
+.PHONY: test lint lint-go lint-js soak fuzz internet traces bench tables need-go need-cc need-node
 
 test: need-cc lint
 	CGO_ENABLED=1 go test -race ./...
 	go test ./test/promise # with the long runs, which -race leaves out
+	.ci/fuzz 100x
 
 lint: lint-go lint-js
 
@@ -21,6 +25,17 @@ lint-go: need-go
 
 lint-js: need-node node_modules/.package-lock.json
 	node_modules/.bin/eslint --max-warnings 0 .
+
+soak: need-go
+	GOGC=800 go test ./test/random -timeout 0 -run EveryoneAgrees -seeds 10000
+	go test ./test/random -timeout 0 -run Planted -plant -v
+
+fuzz: need-go
+	.ci/fuzz 10m
+
+internet: need-go
+	go run ./test/internet weather
+	go run ./test/internet abuse -time 1m
 
 traces: need-node bench/traces/node_modules/.package-lock.json
 	node bench/traces/generate.js --out bench/traces/out
