@@ -1,6 +1,8 @@
 package guest
 
 import (
+	"time"
+
 	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/command"
 	"github.com/dunlin-net/dunlin/internal/link"
@@ -13,6 +15,18 @@ type outbox struct {
 	inputs inputLog
 	body   bitio.Writer
 	packet []byte
+
+	allowance float64 // bytes
+	allowed   time.Duration
+}
+
+// credit returns the number of bytes of messages and state that may be sent now.
+// Inputs go whatever the budget says, and on a long link they can take all of it.
+// So the rest is always allowed the least budget.
+func (g *Guest) credit() int {
+	o, now := &g.outbox, g.Port.Now()
+	o.allowance, o.allowed = min(o.allowance+link.MinBudget*(now-o.allowed).Seconds(), link.MinBudget/5), now
+	return max(g.Link.Budget.Credit(), int(o.allowance))
 }
 
 // Acked implements link.Observer.
@@ -32,7 +46,7 @@ func (g *Guest) flush() {
 	o, now := &g.outbox, g.Port.Now()
 	g.Link.Advance(now)
 	for n := 0; n < maxPackets && g.err == nil; n++ {
-		credit := g.Link.Budget.Credit()
+		credit := g.credit()
 		if credit <= 0 || g.Link.Stalled(now) {
 			credit = 0
 			o.loose.Drop()
@@ -65,6 +79,9 @@ func (g *Guest) finish(sent sentInputs, state bool) {
 	}
 	o.packet = o.body.Append(o.packet)
 	o.inputs.packets[g.Link.Next()%link.History] = sent
+	if sent == (sentInputs{}) {
+		o.allowance = max(o.allowance-float64(len(o.packet)), -link.MinBudget)
+	}
 	g.Link.End(o.packet, g.Port.Now(), state)
 	g.Port.Send(o.packet)
 }
@@ -74,7 +91,7 @@ func (g *Guest) sendState() {
 	sender, now := &g.estate.sender, g.Port.Now()
 	g.Link.Advance(now)
 	sender.Streamed(g.stream.Acked)
-	credit := g.Link.Budget.Credit()
+	credit := g.credit()
 	if credit <= 0 || g.Link.Stalled(now) {
 		return
 	}
