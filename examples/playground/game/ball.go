@@ -7,7 +7,7 @@ import (
 )
 
 // MaxBalls is how many balls one player may have in play.
-const MaxBalls = 12
+const MaxBalls = 20
 
 // A Ball belongs to the client that threw it. That client spawns it and runs its Move;
 // the server only checks the result and passes it on.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/examples/playground/game"
-	"github.com/dunlin-net/dunlin/motor"
 )
 
 // leeway is how many metres a player may have gone since the server last moved them.
@@ -29,18 +28,12 @@ func (r room) checkUse(from dunlin.Origin, _ dunlin.Audience, _ *game.Use) error
 	return nil
 }
 
-// checkBall lets a client move its ball as it likes, but not start it far off, nor make it
-// something bigger or heavier.
-func (r room) checkBall(by dunlin.PlayerID, _ dunlin.ID, old, now *game.Ball) error {
-	if old == nil {
-		thrower, ok := dunlin.Get[motor.Body](r, r.PlayerEntity(by))
-		if !ok || thrower.Pos.Sub(now.Pos).Len() > game.Reach+leeway {
-			return errors.New("a ball must start in your hand")
-		}
-	}
+// checkBall lets a client move its ball as it likes, but not make it a cannonball.
+func checkBall(_ dunlin.PlayerID, _ dunlin.ID, _, now *game.Ball) error {
+	const fastest = 50 // metres a second
 	ball := game.Lob(now.Pos, now.Pos)
-	if now.Shape != ball.Shape || now.Size != ball.Size || now.Mass != ball.Mass {
-		return errors.New("that is not a ball")
+	if now.Shape != ball.Shape || now.Size != ball.Size || now.Mass != ball.Mass || level(now.Vel).Len() > fastest {
+		return errors.New("that is not a ball that anyone could throw")
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ func WithBots(bots int) func(*server.Room) {
 		dunlin.On(room, room.use)
 		dunlin.CheckEvent(room, checkChat)
 		dunlin.CheckEvent(room, room.checkUse)
-		dunlin.CheckState(room, room.checkBall)
+		dunlin.CheckState(room, checkBall)
 	}
 }
 

@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/dunlin-net/dunlin/examples/playground/game"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/motor"
+	"github.com/dunlin-net/dunlin/simtest"
 )
 
 // hits fires 50 shots at the nearest target, as it is drawn, and returns how many scored.
@@ -76,18 +78,58 @@ func TestThrownBallFliesAtOnceKnocksACrateAndGoes(t *testing.T) {
 	}
 }
 
-func TestBallThatIsFarOffOrHugeIsRefused(t *testing.T) {
+func TestLobComesDownWhereItWasAimed(t *testing.T) {
 	m := newMatch(t, 0)
 	p := m.join("ann", game.Settings{})
-	huge := game.Lob(p.body().Pos.Add(v(0, 2, 0)), geom.Vec3{})
-	huge.Size = v(4, 4, 4)
-	for _, ball := range []game.Ball{game.Lob(v(14, 2, -9), geom.Vec3{}), huge} {
+	for _, far := range []float64{2, 10, 20} {
+		from, to := v(-10, 2, 14), v(-10+far, 0.3, 14)
+		id, err := dunlin.Spawn(p, game.Lob(from, to))
+		m.must(err)
+		m.until("the ball to land", func() bool {
+			ball, _ := dunlin.Get[game.Ball](p, id)
+			return ball.Pos.Sub(to).Len() < 0.6
+		})
+	}
+}
+
+func TestBallThatIsTooFastOrHugeIsRefused(t *testing.T) {
+	m := newMatch(t, 0)
+	p := m.join("ann", game.Settings{})
+	fast, huge := game.Lob(v(0, 3, 12), v(5, 0, 12)), game.Lob(v(0, 3, 14), v(5, 0, 14))
+	fast.Vel.X, huge.Size = 200, v(4, 4, 4)
+	for _, ball := range []game.Ball{fast, huge} {
 		_, err := dunlin.Spawn(p, ball)
 		m.must(err)
 	}
 	m.Run(2 * time.Second)
 	if len(p.refusals) != 2 || count[game.Ball](m.Room) != 0 {
 		t.Errorf("the refusals were %q", p.refusals)
+	}
+}
+
+// The inputs of a player who runs and aims can take all that a client's budget comes down to.
+func TestThrowsGetThroughWhenTheNetworkTurnsAwful(t *testing.T) {
+	m := newMatch(t, 0)
+	p := m.join("ann", game.Settings{})
+	m.SetLink(p.Client, simtest.Link{})
+	m.Run(3 * time.Second)
+	m.SetLink(p.Client, simtest.Link{RTT: 350 * time.Millisecond, Jitter: 40 * time.Millisecond, Loss: 0.15})
+	thrown := map[dunlin.ID]time.Duration{}
+	dunlin.OnSpawn(m.Room, func(id dunlin.ID, _ game.Ball) { delete(thrown, id) })
+	for tick := range 30 * 60 {
+		sin, cos := math.Sincos(float64(tick) / 20)
+		p.press(game.Keys{Dir: v(sin, 0, cos), Fire: true, Aim: v(9*sin, 9, 9*cos)})
+		if tick%60 == 0 {
+			id, err := dunlin.Spawn(p, game.Lob(p.body().Pos.Add(v(0, 1.5, 0)), v(-15, 0, 14)))
+			m.must(err)
+			thrown[id] = m.Now()
+		}
+		m.Step()
+		for _, at := range thrown {
+			if m.Now()-at > 5*time.Second {
+				t.Fatalf("a ball has not reached the server in 5 s; the refusals were %q", p.refusals)
+			}
+		}
 	}
 }
 
