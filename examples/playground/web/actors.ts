@@ -1,9 +1,10 @@
-import type { Client, EntityType, ID, Views } from "@dunlin-net/web";
+import type { Client, EntityType, ID, State, Views } from "@dunlin-net/web";
 import type * as THREE from "three";
 import { colourOf } from "./art/colours.js";
 import { discard } from "./art/mesh.js";
 import * as models from "./art/models.js";
 import { Ball, Body, Chest, Crate, Gate, Marble, Target, Walker } from "./gen/game.js";
+import type { Panel } from "./hud/panel.js";
 import type { Level } from "./level.js";
 import type { Stage } from "./stage.js";
 
@@ -12,24 +13,26 @@ export class Actors {
   readonly #client: Client;
   readonly #stage: Stage;
   readonly #level: Level;
+  readonly #panel: Panel;
   readonly #ghost = new models.Ghost();
-  readonly #walkers;
-  readonly #marbles;
-  readonly #crates;
-  readonly #balls;
-  readonly #targets;
-  readonly #chests;
-  readonly #gates;
+  readonly #walkers: Views<Walker, models.Walker>;
+  readonly #marbles: Views<Marble, THREE.Object3D>;
+  readonly #crates: Views<Crate, THREE.Object3D>;
+  readonly #balls: Views<Ball, THREE.Object3D>;
+  readonly #targets: Views<Target, models.Target>;
+  readonly #chests: Views<Chest, models.Chest>;
+  readonly #gates: Views<Gate, models.Gate>;
 
-  constructor(client: Client, stage: Stage, level: Level) {
+  constructor(client: Client, stage: Stage, level: Level, panel: Panel) {
     this.#client = client;
     this.#stage = stage;
     this.#level = level;
+    this.#panel = panel;
     stage.scene.add(this.#ghost);
 
     this.#walkers = this.#pool(Walker, (id, { size }) => new models.Walker(size, colourOf(client.controller(id))));
     this.#marbles = this.#pool(Marble, (id, { size }) => models.marble(size.x, colourOf(client.controller(id))));
-    this.#balls = this.#pool(Ball, (id) => models.marble(0.6, colourOf(client.owner(id))));
+    this.#balls = this.#pool(Ball, (id, { size }) => models.marble(size.x, colourOf(client.owner(id))));
     this.#crates = this.#pool(Crate, (_, { shape, size }) => models.crate(shape, size));
     this.#targets = this.#pool(Target, (_, { size }) => new models.Target(size.x));
     this.#chests = this.#pool(Chest, (_, { size }) => new models.Chest(size));
@@ -42,10 +45,10 @@ export class Actors {
     return this.#walkers.get(id) ?? this.#marbles.get(id);
   }
 
-  draw(seconds: number, ghost: boolean): void {
+  draw(seconds: number): void {
     this.#walkers.forEach((model, walker, id) => {
       this.#place(model, walker, id);
-      model.stride(walker.grounded ? Math.hypot(walker.vel.x, walker.vel.z) : 0, seconds);
+      model.animate(walker.vel, walker.grounded, seconds);
     });
     this.#marbles.forEach(this.#place);
     this.#balls.forEach(this.#place);
@@ -55,17 +58,20 @@ export class Actors {
     this.#gates.forEach((model, gate) => model.draw(gate.pos, seconds));
 
     // What is confirmed is the server's last word, with no prediction and no smoothing.
-    this.#ghost.draw(ghost ? this.#client.confirmed.get(Body, this.#client.playerEntity()) : undefined);
+    this.#ghost.draw(this.#panel.ghost ? this.#client.confirmed.get(Body, this.#client.playerEntity()) : undefined);
   }
 
-  readonly #place = (model: THREE.Object3D, body: Readonly<Body>, id: ID): void => {
-    model.position.copy(body.pos);
-    model.quaternion.set(body.rot.x, body.rot.y, body.rot.z, body.rot.w).normalize();
+  readonly #place = (model: THREE.Object3D, drawn: State<Body>, id: ID): void => {
     const { owner, predicted } = this.#client.role(id);
-    if (!owner && !predicted) this.#level.carry(model, this.#client.drawTime);
+    const proxy = !owner && !predicted;
+    // With smoothing off, a proxy jumps to each state as it arrives.
+    const { pos, rot } = proxy && !this.#panel.smooth ? (this.#client.newest.get(Body, id) ?? drawn) : drawn;
+    model.position.copy(pos);
+    model.quaternion.set(rot.x, rot.y, rot.z, rot.w).normalize();
+    if (proxy) this.#level.carry(model, this.#client.drawTime);
   };
 
-  #pool<T, Model extends THREE.Object3D>(type: EntityType<T>, make: (id: ID, state: T) => Model): Views<T, Model> {
+  #pool<T, Model extends THREE.Object3D>(type: EntityType<T>, make: (id: ID, state: State<T>) => Model): Views<T, Model> {
     return this.#client.views(type, {
       make: (id, state) => {
         const model = make(id, state);

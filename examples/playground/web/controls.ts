@@ -1,4 +1,4 @@
-import { toServer, type Client } from "@dunlin-net/web";
+import { DunlinError, toServer, type Client } from "@dunlin-net/web";
 import * as THREE from "three";
 import type { Actors } from "./actors.js";
 import { Ball, Body, lob, Marble, usable, Use, Walker } from "./gen/game.js";
@@ -85,7 +85,12 @@ export class Controls {
     this.#nextThrow = performance.now() + 500;
 
     const from = new THREE.Vector3().copy(me.pos).addScaledVector(up, me.size.y / 2 + 0.6);
-    this.#client.spawn(Ball, this.#client.invoke(lob, { from, to: this.#pick() }));
+    try {
+      this.#client.spawn(Ball, this.#client.invoke(lob, { from, to: this.#pick() }));
+    } catch (error) {
+      // A client that is cut off from the server runs out of IDs in the end, and then has nothing to throw.
+      if (!(error instanceof DunlinError && error.code === "no-id")) throw error;
+    }
   }
 
   #point(event: PointerEvent): void {

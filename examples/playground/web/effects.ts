@@ -1,10 +1,10 @@
-import type { Client, Origin } from "@dunlin-net/web";
+import type { Client, ID, Origin } from "@dunlin-net/web";
 import * as THREE from "three";
 import { CSS2DObject } from "three/addons/renderers/CSS2DRenderer.js";
+import type { Actors } from "./actors.js";
 import { colourOf } from "./art/colours.js";
 import { discard } from "./art/mesh.js";
-import type { Actors } from "./actors.js";
-import { Scored, Shot } from "./gen/game.js";
+import { Ball, type Body, Marble, Scored, Shot, Walker } from "./gen/game.js";
 import { text } from "./hud/dom.js";
 import type { Stage } from "./stage.js";
 
@@ -25,8 +25,12 @@ export class Effects {
     this.#stage = stage;
     this.#actors = actors;
     client.on(Shot, (shot, origin) => this.#trace(shot, origin));
+    const puff = (_: ID, { pos }: Body): void => this.#burst(pos, "white", 12, 1.1);
+    client.onDestroy(Ball, puff);
+    client.onDestroy(Walker, puff);
+    client.onDestroy(Marble, puff);
     client.on(Scored, ({ player, points, at }) => {
-      this.#burst(new THREE.Vector3().copy(at), "#ffd45e", 10 + 3 * points, 1.6 + points / 6);
+      this.#burst(at, "#ffd45e", 10 + 3 * points, 1.6 + points / 6);
       const label = new CSS2DObject(text("div", `+${points}`, "points", colourOf(player)));
       this.#play(label, 1.1, (t) => {
         label.position.copy(at).y += 0.6 + 1.5 * t;
@@ -62,7 +66,7 @@ export class Effects {
     this.#burst(to, colour, 6, 0.8);
   }
 
-  #burst(at: THREE.Vector3, color: string, count: number, spread: number): void {
+  #burst(at: THREE.Vector3Like, color: string, count: number, spread: number): void {
     const sparks = new THREE.InstancedMesh(new THREE.OctahedronGeometry(0.13), new THREE.MeshBasicMaterial({ color }), count);
     const ways = Array.from({ length: count }, () => new THREE.Vector3().randomDirection().multiplyScalar(spread));
     const matrix = new THREE.Matrix4();

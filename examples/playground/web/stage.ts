@@ -2,9 +2,6 @@ import * as THREE from "three";
 import { CSS2DRenderer } from "three/addons/renderers/CSS2DRenderer.js";
 import { element } from "./hud/dom.js";
 
-// With ?quality=low it needs much less of a GPU.
-const fine = new URLSearchParams(location.search).get("quality") !== "low";
-
 /** The stage draws the scene, through a camera that follows the player. It knows nothing of the network. */
 export class Stage {
   readonly scene = new THREE.Scene();
@@ -16,10 +13,14 @@ export class Stage {
   readonly #orbit = new THREE.Spherical(16, 1.22, 0);
   readonly #focus = new THREE.Vector3(0, 3, 8);
   readonly #goal = new THREE.Vector3();
-  readonly #renderer = new THREE.WebGLRenderer({ canvas: this.canvas, antialias: fine });
   readonly #labels = new CSS2DRenderer({ element: element("#labels", HTMLElement) });
+  readonly #renderer: THREE.WebGLRenderer;
+  readonly #fine: boolean;
 
-  constructor() {
+  /** A stage that is not fine has no shadows and fewer pixels, and so needs much less of a GPU. */
+  constructor(fine: boolean) {
+    this.#fine = fine;
+    this.#renderer = new THREE.WebGLRenderer({ canvas: this.canvas, antialias: fine });
     this.scene.add(this.solids);
     this.#renderer.shadowMap.enabled = fine;
     this.#renderer.toneMapping = THREE.NeutralToneMapping;
@@ -83,7 +84,7 @@ export class Stage {
   #resize(): void {
     this.#camera.aspect = innerWidth / innerHeight;
     this.#camera.updateProjectionMatrix();
-    this.#renderer.setPixelRatio(fine ? Math.min(devicePixelRatio, 2) : 0.5);
+    this.#renderer.setPixelRatio(this.#fine ? Math.min(devicePixelRatio, 2) : 0.5);
     this.#renderer.setSize(innerWidth, innerHeight, false);
     this.#labels.setSize(innerWidth, innerHeight);
   }

@@ -18,8 +18,11 @@ const gold = new THREE.MeshPhongMaterial({ color: "#ffc83d", emissive: "#553500"
 export class Walker extends THREE.Group {
   readonly #body: THREE.Mesh;
   readonly #feet: THREE.Mesh[];
+  readonly #arms: THREE.Mesh[];
   #phase = 0;
   #pace = 0;
+  #aloft = 0;
+  #stretch = 0;
 
   constructor(size: THREE.Vector3Like, colour: string) {
     super();
@@ -32,19 +35,26 @@ export class Walker extends THREE.Group {
     );
     this.#feet = [-1, 1].map((side) => {
       this.#body.add(solid(new THREE.SphereGeometry(0.055, 8, 6), white, 0.12 * side, 0.39, -0.41));
-      this.#body.add(solid(new THREE.CapsuleGeometry(0.11, 0.25, 3, 8).rotateZ(0.3 * side), skin, 0.46 * side, -0.08, 0));
       return solid(new RoundedBoxGeometry(0.24, 0.2, 0.38, 2, 0.09), dark, 0.18 * side, 0.1 - size.y / 2, 0);
     });
-    this.add(this.#body, ...this.#feet);
+    this.#arms = [-1, 1].map((side) => solid(new THREE.CapsuleGeometry(0.11, 0.3, 3, 8).translate(0, -0.2, 0), skin, 0.41 * side, 0.12, 0));
+    this.add(this.#body.add(...this.#arms), ...this.#feet);
   }
 
-  stride(speed: number, seconds: number): void {
+  /** Strides on the ground, and stretches and flings its arms up in the air. */
+  animate(vel: THREE.Vector3Like, grounded: boolean, seconds: number): void {
+    const speed = grounded ? Math.hypot(vel.x, vel.z) : 0;
     this.#pace = damp(this.#pace, Math.min(speed / 6, 1), 12, seconds);
+    this.#aloft = damp(this.#aloft, Number(!grounded), 12, seconds);
+    this.#stretch = damp(this.#stretch, grounded ? 0 : Math.min(Math.abs(vel.y) / 50, 0.18), 25, seconds);
     this.#phase += 3 * speed * seconds;
+
     const swing = Math.sin(this.#phase) * this.#pace;
     this.#body.position.y = 0.1 + 0.07 * Math.abs(swing);
     this.#body.rotation.set(-0.16 * this.#pace, 0, 0.06 * swing);
+    this.#body.scale.set(1 - this.#stretch / 2, 1 + this.#stretch, 1 - this.#stretch / 2);
     this.#feet.forEach((foot, i) => (foot.position.z = (i ? 0.32 : -0.32) * swing));
+    this.#arms.forEach((arm, i) => arm.rotation.set((i ? 0.9 : -0.9) * swing, 0, (i ? 1 : -1) * (0.3 + 1.9 * this.#aloft)));
   }
 }
 

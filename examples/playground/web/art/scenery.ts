@@ -1,6 +1,6 @@
 import * as THREE from "three";
 import { fill, texture } from "./mesh.js";
-import { isNight } from "./paints.js";
+import { isNight, paint } from "./paints.js";
 
 // Nothing here is solid: it is the light, the sky, and what hangs below the island.
 
@@ -47,7 +47,8 @@ export function dress(scene: THREE.Scene, name: string, level: THREE.Group): THR
 
   const rock = new THREE.MeshLambertMaterial({ color: mood.rock, flatShading: true });
   group.add(crag(ground, rock), clouds(mood.cloud), isNight(name) ? stars() : flowers(ground, level));
-  for (let i = 0; i < 13; i++) group.add(islet(i, rock, mood.top));
+  const top = new THREE.MeshLambertMaterial({ color: mood.top, flatShading: true });
+  for (let i = 0; i < 13; i++) group.add(islet(i, rock, top, name));
   scene.add(group);
   return group;
 }
@@ -72,13 +73,19 @@ function crag(ground: THREE.Box3, rock: THREE.Material): THREE.Mesh {
   return new THREE.Mesh(geometry, rock).translateY(ground.min.y);
 }
 
-function islet(n: number, rock: THREE.Material, color: string): THREE.Object3D {
+function islet(n: number, rock: THREE.Material, top: THREE.Material, scene: string): THREE.Object3D {
   const radius = 3 + 4 * noise(n, 1);
-  const base = new THREE.Mesh(new THREE.ConeGeometry(radius, 1.6 * radius, 6).rotateX(Math.PI).translate(0, -0.8 * radius, 0), rock);
-  const top = new THREE.MeshLambertMaterial({ color, flatShading: true });
-  base.add(new THREE.Mesh(new THREE.CylinderGeometry(radius, radius, 0.7, 6).translate(0, 0.35, 0), top));
-  base.add(new THREE.Mesh(new THREE.ConeGeometry(radius / 3, radius, 6).translate(radius / 4, radius / 2 + 0.7, 0), top));
-  base.position.setFromCylindricalCoords(66 + 35 * noise(n, 2), 0.48 * n + 0.15, -6 + 11 * noise(n, 3));
+  const base = new THREE.Mesh(new THREE.IcosahedronGeometry(radius, 1), rock);
+  const at = base.geometry.getAttribute("position");
+  for (let i = 0; i < at.count; i++) at.setY(i, Math.min(at.getY(i), 0) * (0.8 + 0.7 * noise(Math.round(at.getX(i)) + n, Math.round(at.getZ(i)))));
+  base.add(new THREE.Mesh(new THREE.CylinderGeometry(radius, 1.04 * radius, 0.7, 10).translate(0, 0.2, 0), top));
+  for (let i = 0; i < 3; i++) {
+    const height = 2.5 + 3 * noise(n, 11 + i);
+    const fir = new THREE.Mesh(new THREE.ConeGeometry(0.32 * height, height, 6), paint("leaves", scene));
+    fir.position.setFromCylindricalCoords(0.45 * radius, n + 2.1 * i, 0.5 + height / 2);
+    base.add(fir);
+  }
+  base.position.setFromCylindricalCoords(72 + 40 * noise(n, 2), 0.48 * n + 0.15, -6 + 13 * noise(n, 3));
   return base;
 }
 

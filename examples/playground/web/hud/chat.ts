@@ -1,7 +1,7 @@
 import { Player, toAll, type Client } from "@dunlin-net/web";
 import { colourOf } from "../art/colours.js";
 import { Chat } from "../gen/game.js";
-import { element, text } from "./dom.js";
+import { blur, element, text } from "./dom.js";
 
 const maxLines = 30;
 
@@ -22,7 +22,7 @@ export function wireChat(client: Client): void {
   client.on(Chat, (chat, { player }) => {
     const name = client.players().find(({ id }) => id === player)?.name ?? "Someone who left";
     const line = text("li", chat.text);
-    line.prepend(text("b", name, "", colourOf(player)));
+    line.prepend(text("b", name, "", colourOf(player)), " ");
     add(line);
   });
   client.onSpawn(Player, (_, { id, name }) => id > client.player && report(`${name} joined.`));
@@ -38,7 +38,7 @@ export function wireChat(client: Client): void {
     input.blur();
   });
   addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    if (event.key === "Escape") blur();
     if (event.key === "Enter" && document.activeElement === document.body) {
       event.preventDefault();
       input.focus();

@@ -15,3 +15,8 @@ export function text(tag: string, content: string, className = "", colour = ""):
 export function isTyping(): boolean {
   return document.activeElement instanceof HTMLInputElement && document.activeElement.type === "text";
 }
+
+/** Takes the keyboard from whatever has it, and so gives it back to the game. */
+export function blur(): void {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+}

@@ -1,6 +1,12 @@
-import { toServer, type Client } from "@dunlin-net/web";
+import { toServer, type Client, type Network } from "@dunlin-net/web";
 import { Settings } from "../gen/game.js";
-import { element } from "./dom.js";
+import { blur, element, text } from "./dom.js";
+
+const presets: Record<string, Required<Network>> = {
+  Local: { rtt: 0, jitter: 0, loss: 0 },
+  Abroad: { rtt: 150, jitter: 10, loss: 0.02 },
+  Awful: { rtt: 350, jitter: 40, loss: 0.15 },
+};
 
 function input(name: string): HTMLInputElement {
   return element(`#settings input[name=${name}]`, HTMLInputElement);
@@ -10,60 +16,63 @@ function input(name: string): HTMLInputElement {
 export class Panel {
   readonly #client: Client;
   readonly #ghost = input("ghost");
+  readonly #smooth = input("smooth");
 
   constructor(client: Client) {
     this.#client = client;
-    const form = element("#settings", HTMLFormElement);
-    form.reset(); // a browser may have kept the last page's
+    this.#showNetwork(); // it starts as the flags of dunlin dev say, such as --rtt
 
-    // It starts as the flags of dunlin dev say, such as --rtt.
-    const { rtt = 0, jitter = 0, loss = 0 } = client.network;
-    input("rtt").valueAsNumber = rtt;
-    input("jitter").valueAsNumber = jitter;
-    input("loss").valueAsNumber = loss * 100;
-    this.#showNetwork();
-
-    form.addEventListener("input", ({ target }) => {
-      if (client.ended || !(target instanceof HTMLInputElement)) return;
-      if (target.type === "range") this.#setNetwork();
-      else this.#setSwitches();
+    for (const [name, network] of Object.entries(presets)) {
+      const button = element("#presets", HTMLElement).appendChild(text("button", name));
+      button.addEventListener("click", () => this.#setNetwork(network));
+    }
+    element("#settings", HTMLElement).addEventListener("input", ({ target }) => {
+      if (!(target instanceof HTMLInputElement)) return;
+      if (target.type === "checkbox") this.#setSwitches(target);
+      else this.#setNetwork({ rtt: input("rtt").valueAsNumber, jitter: input("jitter").valueAsNumber, loss: input("loss").valueAsNumber / 100 });
     });
     // After a click, the keys go back to the game.
     element("#panel", HTMLElement).addEventListener("click", (event) => {
-      if (event.detail > 0) setTimeout(() => (document.activeElement as HTMLElement | null)?.blur());
+      if (event.detail > 0) setTimeout(blur);
     });
+    client.onDisconnect(() => (element("#panel", HTMLElement).inert = true));
   }
 
   get ghost(): boolean {
     return this.#ghost.checked;
   }
 
+  get smooth(): boolean {
+    return this.#smooth.checked;
+  }
+
   toggleMarble(): void {
     input("marble").click();
   }
 
-  #setNetwork(): void {
-    this.#client.setNetwork({
-      rtt: input("rtt").valueAsNumber,
-      jitter: input("jitter").valueAsNumber,
-      loss: input("loss").valueAsNumber / 100,
-    });
+  #setNetwork(network: Network): void {
+    this.#client.setNetwork(network);
     this.#showNetwork();
   }
 
   #showNetwork(): void {
-    const { rtt = 0, jitter = 0, loss = 0 } = this.#client.network;
-    const texts = { rtt: `${rtt} ms`, jitter: `${jitter} ms`, loss: `${Math.round(loss * 100)}%` };
-    for (const [name, value] of Object.entries(texts)) element(`[name=${name}Text]`, HTMLOutputElement).value = value;
+    const { rtt, jitter, loss } = this.#client.network;
+    const sliders = [["rtt", rtt, " ms"], ["jitter", jitter, " ms"], ["loss", Math.round(100 * loss), "%"]] as const;
+    for (const [name, value, unit] of sliders) {
+      input(name).valueAsNumber = value;
+      element(`input[name=${name}] + output`, HTMLOutputElement).value = `${value}${unit}`;
+    }
   }
 
   // Smoothing is the client's own affair. The rest is the server's to grant.
-  #setSwitches(): void {
-    this.#client.setSmoothing(input("smooth").checked ? 200 : 0, 5);
+  #setSwitches(changed: HTMLInputElement): void {
+    this.#client.setSmoothing(this.smooth ? 200 : 0);
     this.#client.send(Settings, toServer, {
       marble: input("marble").checked,
       unpredicted: !input("predict").checked,
       unfair: !input("fair").checked,
     });
+    const hint = changed.dataset[changed.checked ? "on" : "off"];
+    if (hint) element("#hint", HTMLElement).textContent = hint;
   }
 }

@@ -1,4 +1,4 @@
-import { Player, type Client, type ID, type PlayerID } from "@dunlin-net/web";
+import { Player, type Client, type ID, type PlayerID, type Views } from "@dunlin-net/web";
 import { CSS2DObject } from "three/addons/renderers/CSS2DRenderer.js";
 import type { Actors } from "../actors.js";
 import { colourOf } from "../art/colours.js";
@@ -11,9 +11,9 @@ export class Tags {
   readonly #client: Client;
   readonly #stage: Stage;
   readonly #actors: Actors;
-  readonly #names;
-  readonly #chests;
-  readonly #gates;
+  readonly #names: Views<Player, CSS2DObject>;
+  readonly #chests: Views<Chest, CSS2DObject>;
+  readonly #gates: Views<Gate, CSS2DObject>;
 
   constructor(client: Client, stage: Stage, actors: Actors) {
     this.#client = client;
