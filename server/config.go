@@ -19,6 +19,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/host"
 	"github.com/dunlin-net/dunlin/internal/lobby"
 	"github.com/dunlin-net/dunlin/internal/node"
+	"github.com/dunlin-net/dunlin/internal/relay"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
 
@@ -86,6 +87,11 @@ type Config struct {
 	// CheckpointEvery is from 100 ms to an hour, and 2 seconds by default.
 	CheckpointEvery time.Duration
 
+	// Relay has the server run no rooms. Players run them, with Host, and it stands
+	// between them and their guests. It needs only the name of Game, and no Rules.
+	// MaxRooms is then 256 by default, since each may take 3 MB.
+	Relay bool
+
 	// Logger hears of warnings and panics. The default is slog.Default().
 	Logger *slog.Logger
 }
@@ -111,6 +117,9 @@ func (c *Config) check() (n node.Config, err error) {
 	}
 	if c.Cluster != nil {
 		n.Directory = *(*world.Handle[node.Directory])(c.Cluster).Inner()
+	}
+	if c.Relay {
+		n.Directory, n.Lobby.MaxRooms = relay.New(), cmp.Or(c.MaxRooms, 256)
 	}
 	if n.Lobby.Host.Schema, err = n.Lobby.Host.Game.Schema(c.TickRate, c.SendRate); err != nil {
 		return n, err
@@ -138,6 +147,8 @@ func (c *Config) checkLimits(l *lobby.Config) error {
 		return fmt.Errorf("Config.CheckpointEvery is %v; use from 100ms to 1h", l.SaveEvery)
 	case c.Cluster != nil && c.Checkpoints != "":
 		return errors.New("a cluster keeps its own checkpoints; leave out Config.Checkpoints")
+	case c.Relay && (c.Cluster != nil || c.Checkpoints != "" || c.Rules != nil):
+		return errors.New("a relay runs no rooms; leave out Config.Rules, Config.Checkpoints and Config.Cluster")
 	case c.MinVersion < 0:
 		return fmt.Errorf("Config.MinVersion is %d; versions count from 0", c.MinVersion)
 	}

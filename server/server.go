@@ -11,6 +11,7 @@ import (
 	"fmt"
 
 	"github.com/dunlin-net/dunlin/internal/node"
+	"github.com/dunlin-net/dunlin/internal/relay"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
 
@@ -65,5 +66,9 @@ type Stats struct {
 // Stats returns the server's statistics. Any goroutine may call it.
 func (s *Server) Stats() Stats {
 	n := s.node()
+	if r, ok := n.Directory.(*relay.Relay); ok {
+		rooms, clients := r.Count()
+		return Stats{rooms, clients, n.Dropped()}
+	}
 	return Stats{len(n.Lobby.Rooms()), n.Lobby.Clients(), n.Dropped()}
 }

@@ -1,0 +1,120 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/dunlin-net/dunlin"
+	"github.com/dunlin-net/dunlin/client"
+	"github.com/dunlin-net/dunlin/internal/dial"
+	"github.com/dunlin-net/dunlin/internal/join"
+	"github.com/dunlin-net/dunlin/internal/node"
+	"github.com/dunlin-net/dunlin/internal/relay/control"
+	"github.com/dunlin-net/dunlin/internal/transport"
+	"github.com/dunlin-net/dunlin/internal/volunteer"
+	"github.com/dunlin-net/dunlin/internal/world"
+)
+
+// Offline runs a room in this process, with no socket, and joins it as client.Dial
+// would. The room ends when the client is closed.
+//
+// Of the Config it uses only what concerns a room, and Admit.
+func Offline(ctx context.Context, c Config, options ...client.Option) (*client.Client, error) {
+	config, err := c.checkInside()
+	if err != nil {
+		return nil, blame(err)
+	}
+	n := node.Offline(config)
+	return dialAs(ctx, "the offline room", c.Game, options, func(*dial.Options) playerHost { return newInside(n, n.Close) })
+}
+
+// Join joins a room of this server as client.Dial would, but through memory, with
+// no delay. Others dial the server as usual, and closing the client leaves it running.
+func (s *Server) Join(ctx context.Context, options ...client.Option) (*client.Client, error) {
+	n := s.node()
+	if !n.RunsItsRooms() {
+		return nil, blame(errors.New("the rooms of a cluster or a relay run elsewhere; join them with client.Dial"))
+	}
+	game := (*dunlin.Game)(world.NewHandle(n.Lobby.Host.Game))
+	return dialAs(ctx, n.URL, game, options, func(*dial.Options) playerHost { return newInside(n, func() error { return nil }) })
+}
+
+// Host joins a room at a relay's URL as client.Dial would, as a player who can host.
+// The first to join a room runs it, in its own process, and the others reach it
+// through the relay. When the host leaves or vanishes, another takes the room over
+// from its checkpoint, and every client resumes by itself. Close the client before
+// the program exits, and that loses nothing.
+//
+// Of the Config it uses only what concerns a room, and MaxClients, which is at most
+// 256. Who may join is for the relay to say. See Config.Relay.
+func Host(ctx context.Context, relay string, c Config, options ...client.Option) (*client.Client, error) {
+	config, err := c.checkInside()
+	if err = cmp.Or(err, c.checkRelayed(config)); err != nil {
+		return nil, blame(err)
+	}
+	return dialAs(ctx, relay, c.Game, options, func(o *dial.Options) playerHost { return volunteer.New(config.Lobby, &o.HTTP) })
+}
+
+// checkInside returns the settings of a room that has no server around it.
+func (c Config) checkInside() (node.Config, error) {
+	if c.Checkpoints != "" || c.Cluster != nil || c.Relay {
+		return node.Config{}, errors.New("Config.Checkpoints, Config.Cluster and Config.Relay are for Listen; leave them out")
+	}
+	c.Addr, c.PublicAddr, c.TLS, c.Proxies = "127.0.0.1:0", "", nil, nil
+	return c.check()
+}
+
+// maxRelayedInterval bounds how stale a relay's knowledge of a room's players is.
+const maxRelayedInterval = 30 * time.Second
+
+func (c *Config) checkRelayed(n node.Config) error {
+	switch schema := n.Lobby.Host.Schema; {
+	case c.Admit != nil || c.MinVersion != 0:
+		return errors.New("the relay says who may join, so Config.Admit and Config.MinVersion would do nothing; set them there")
+	case c.CheckpointEvery > maxRelayedInterval:
+		return fmt.Errorf("Config.CheckpointEvery is %v; with a relay use at most %v", c.CheckpointEvery, maxRelayedInterval)
+	case schema != nil && len(schema.Bytes()) > control.MaxSchema:
+		return fmt.Errorf("the game's schema takes %d bytes, and a relay passes on at most %d", len(schema.Bytes()), control.MaxSchema)
+	}
+	return nil
+}
+
+// A playerHost connects a client to a room that its own process may run.
+type playerHost interface {
+	dial.Host
+	Dial(ctx context.Context, url string, req join.Request, r transport.Receiver) (dial.Connection, error)
+}
+
+func dialAs(ctx context.Context, url string, game *dunlin.Game, options []client.Option, start func(*dial.Options) playerHost) (*client.Client, error) {
+	var h playerHost
+	set := func(o *dial.Options) {
+		h = start(o)
+		o.Host, o.Dialer = h, h.Dial
+	}
+	c, err := client.Dial(ctx, url, game, append(slices.Clip(options), client.Option(*world.NewHandle(&set)))...)
+	if err != nil && h != nil {
+		_ = h.Close() // the first error says more
+	}
+	return c, err
+}
+
+// inside is a node of this process, as a client's host.
+type inside struct {
+	node  *node.Node
+	close func() error
+}
+
+func newInside(n *node.Node, stop func() error) inside { return inside{n, sync.OnceValue(stop)} }
+
+func (in inside) Hosting() bool { return !in.node.Lobby.Closed() }
+func (in inside) Close() error  { return in.close() }
+
+func (in inside) Dial(ctx context.Context, _ string, req join.Request, r transport.Receiver) (c dial.Connection, err error) {
+	c.Ticket, c.Conn, err = in.node.Enter(ctx, req, r)
+	return c, err
+}
