@@ -54,11 +54,12 @@ func serveCommand() *cli.Command {
 	return &cli.Command{
 		Name:            "serve",
 		Usage:           "run a game from a schema file, with no game code",
-		UsageText:       "dunlin serve --schema game.toml [options]",
+		UsageText:       "dunlin serve --schema game.toml [options]\ndunlin serve --relay GAME [options]",
 		Description:     "Prints the URL that clients join, and serves until SIGINT or SIGTERM.",
 		HideHelpCommand: true,
 		Flags: slices.Concat(tlsFlags(), admissionFlags(), ruleFlags(), clusterFlags(), adminFlags(), []cli.Flag{
 			game.text("schema", "the TOML `FILE` that declares the game", ""),
+			game.text("relay", "run no rooms, but relay those that players host, of the `GAME` with this name", ""),
 			game.text("page", "a `DIR` of static files to serve as the game's page", ""),
 			game.number("min-version", "refuse clients whose game's version is below `N`", "0"),
 			game.number("tick-rate", "`N` ticks a second, from 5 to 240", "60"),
@@ -70,7 +71,7 @@ func serveCommand() *cli.Command {
 			network.list("proxies", "each address or `NETWORK` whose X-Forwarded-For is believed"),
 			network.number("budget", "the most `BYTES` a second for each client, from 2000 to 1000000", "128000"),
 
-			rooms.number("max-rooms", "at most `N` rooms, up to 65536", "4096"),
+			rooms.number("max-rooms", "at most `N` rooms, up to 65536", "4096, or 256 for a relay"),
 			rooms.number("max-clients", "at most `N` clients in all, up to 65536", "16384"),
 			rooms.duration("grace", "the `TIME` that a lost player has to resume, from 0s to 10m", 30*time.Second),
 			rooms.text("checkpoints", "a `DIR` in which to save rooms, so that they outlive the process", ""),
@@ -96,13 +97,13 @@ var flagNames = strings.NewReplacer(
 
 func serve(ctx context.Context, c *cli.Command) error {
 	config, err := settings(c)
-	if err = cmp.Or(err, checkTLS(c), checkAdmission(c), checkPage(c), checkRules(c)); err != nil {
+	if err = cmp.Or(err, checkTLS(c), checkAdmission(c), checkPage(c), checkRules(c), checkRelay(c)); err != nil {
 		return misuse(c, err)
 	}
 	if config.Cluster, err = clusterOf(c); err != nil {
 		return misuse(c, err)
 	}
-	if config.Game, err = loadGame(c.String("schema")); err != nil {
+	if config.Game, err = servedGame(c); err != nil {
 		return err
 	}
 	game := (*world.Handle[world.Game])(config.Game).Inner()
@@ -115,6 +116,9 @@ func serve(ctx context.Context, c *cli.Command) error {
 		if rules.setUp(room); record != "" {
 			_, _ = room.Record(record) // a new room always can be
 		}
+	}
+	if c.String("relay") != "" {
+		config.Relay, config.Rules = true, nil
 	}
 	if config.TLS, err = loadTLS(c); err != nil {
 		return err
@@ -155,7 +159,7 @@ func settings(c *cli.Command) (server.Config, error) {
 	switch _, _, addrErr := net.SplitHostPort(config.Addr); {
 	case c.Args().Present():
 		return config, fmt.Errorf("unexpected argument %q; give the game's file with --schema", c.Args().First())
-	case c.String("schema") == "":
+	case c.String("schema") == "" && c.String("relay") == "":
 		return config, errors.New("give the game's file with --schema or DUNLIN_SCHEMA")
 	case addrErr != nil && config.Addr != "":
 		return config, fmt.Errorf("%q is not an address; give a host and a port, such as localhost:7777", config.Addr)
