@@ -67,7 +67,7 @@ func runBots(ctx context.Context, c *cli.Command) error {
 	}
 	report, err := bots.Run(ctx, config)
 	if err != nil {
-		return fmt.Errorf("joining %s: %s", config.URL, printable(strings.ReplaceAll(err.Error(), "client.Insecure()", "--insecure")))
+		return fmt.Errorf("joining %s: %s", config.URL, strings.ReplaceAll(printable(err).Error(), "client.Insecure()", "--insecure"))
 	}
 	if c.Bool("json") {
 		err = json.NewEncoder(c.Root().Writer).Encode(report)

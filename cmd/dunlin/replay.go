@@ -15,6 +15,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/dunlin-net/dunlin/admin"
 	"github.com/dunlin-net/dunlin/internal/export"
 	"github.com/dunlin-net/dunlin/internal/join"
 	"github.com/dunlin-net/dunlin/internal/recording"
@@ -54,13 +55,10 @@ func runReplay(ctx context.Context, c *cli.Command) error {
 	}
 	defer data.Close()
 	f, err := openRecording(data)
-	if err == nil {
-		err = useRecording(ctx, c, f)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, printable(err))
 	}
-	if _, misused := errors.AsType[*usageError](err); err != nil && !misused {
-		return fmt.Errorf("%s: %s", path, printable(err.Error()))
-	}
-	return err
+	return printable(useRecording(ctx, c, f))
 }
 
 func checkReplay(c *cli.Command) error {
@@ -141,16 +139,19 @@ func serveReplay(ctx context.Context, c *cli.Command, f *recording.File) error {
 	if err != nil {
 		return errors.New(flagNames.Replace(err.Error()))
 	}
+	inspector, err := admin.Start(s, admin.Config{Addr: cmp.Or(c.String("admin-addr"), "localhost:0")})
+	if err != nil {
+		return errors.Join(errors.New(adminNames.Replace(err.Error())), s.Close())
+	}
+	fmt.Fprintln(c.Root().ErrWriter, "inspector at", inspector)
 	fmt.Fprintln(c.Root().Writer, s.URL())
 	return s.Serve(ctx)
 }
 
-// printable keeps another's words from steering a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, text)
+// printable keeps the words of a file or a server from steering a terminal.
+func printable(err error) error {
+	if err == nil || !strings.ContainsFunc(err.Error(), unicode.IsControl) {
+		return err
+	}
+	return fmt.Errorf("%q", err.Error())
 }

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
+	"unicode"
 )
 
 // measures are the samples of all the bots.
@@ -48,7 +50,7 @@ func (s *swarm) report(measured time.Duration) *Report {
 	}
 }
 
-// String returns the report as a table. It quotes all that a server has said.
+// String returns the report as a table. Nothing that a server has said can steer a terminal.
 func (r *Report) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "game %q: %d of %d bots joined, %d failed; rooms: %d; measured for %.0f s\n\n", r.Game, r.Joined, r.Bots, r.Failed, r.Rooms, r.Seconds)
@@ -72,7 +74,11 @@ func (r *Report) String() string {
 
 	var notes []string
 	for _, problem := range slices.Sorted(maps.Keys(r.Problems)) {
-		notes = append(notes, fmt.Sprintf("%d × %q", r.Problems[problem], problem))
+		count := r.Problems[problem]
+		if strings.ContainsFunc(problem, unicode.IsControl) {
+			problem = strconv.Quote(problem)
+		}
+		notes = append(notes, fmt.Sprintf("%d × %s", count, problem))
 	}
 	if r.Active == 0 {
 		notes = append(notes, "No bot was given a pawn, so they only watched. If clients spawn their own entities, name the type with --spawn.")
