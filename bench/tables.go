@@ -13,7 +13,7 @@ import (
 // The tables must suit more than one game, so each trace is counted at several
 // precisions, rates and round trips.
 var (
-	trainingSteps   = [][2]float64{{0.01, 0.001}, {0.01, 0.001}, {0.002, 0.003}, {0.05, 0.0003}}
+	trainingSteps   = [][2]float64{{0.01, 0.001}, {0.002, 0.003}, {0.05, 0.0003}}
 	trainingStrides = []int{1, 2}    // ticks in a send
 	trainingAges    = []int{1, 3, 5} // of the newest baseline
 )
@@ -56,6 +56,7 @@ func count(census *codec.Census, t trace, posStep, rotStep float64) error {
 	layout := schema.NewLayout(body.Field, 0, false)
 	binding, _ := schema.Bind(body.Field, body.Field) // a type matches itself
 	rows := layout.NewRows(len(t))
+	samples := make([]codec.Census, len(trainingStrides))
 	for _, first := range t[0] {
 		ticks := 0
 		for ; ticks < len(t); ticks++ {
@@ -65,7 +66,7 @@ func count(census *codec.Census, t trace, posStep, rotStep float64) error {
 			}
 			binding.Load(rows.At(ticks), unsafe.Pointer(&pose), false)
 		}
-		for _, stride := range trainingStrides {
+		for s, stride := range trainingStrides {
 			for _, age := range trainingAges {
 				var base codec.Baselines
 				ages := codec.Choose(^uint64(0) >> age)
@@ -75,11 +76,14 @@ func count(census *codec.Census, t trace, posStep, rotStep float64) error {
 						base.Rows[i] = rows.At(tick - stride*int(age))
 					}
 					if !rows.At(tick).Equal(rows.At(tick - 2*stride)) { // else it would not be sent
-						census.Count(layout, rows.At(tick), &base)
+						samples[s].Count(layout, rows.At(tick), &base)
 					}
 				}
 			}
 		}
+	}
+	for i := range samples {
+		census.Blend(&samples[i])
 	}
 	return nil
 }

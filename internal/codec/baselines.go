@@ -77,9 +77,9 @@ type weights struct{ ratio, pull int64 }
 
 type courses [ways]weights
 
-// ahead returns how far a lane will go. Overflow wraps alike on every peer.
+// ahead returns how far a lane will go, in 256ths. Overflow wraps alike on every peer.
 func (c *weights) ahead(newer, older int64) int64 {
-	return ((newer-older)*c.ratio - newer*c.pull>>16 + 128) >> 8
+	return (newer-older)*c.ratio - newer*c.pull>>16
 }
 
 // arc returns the weights for a rotation's parts, given the square of the angle

@@ -11,7 +11,7 @@ import (
 // lengths.go are made.
 type Census struct {
 	counts [contexts][symbols]float64
-	alone  [4][doubts][lengths]float64 // one lane at a time, by family
+	alone  [families][doubts][lengths]float64 // one lane at a time, by family
 }
 
 // Count counts the symbols that Write would write.
@@ -28,10 +28,32 @@ func (c *Census) Count(l *schema.Layout, row schema.Row, base *Baselines) {
 			c.counts[f.context][otherAxis]++
 			f.leaveOut(lanes[4], base)
 		}
-		symbol := f.residuals(new([3]int64), lanes)
+		symbol := f.residuals(new([3]residual), lanes)
 		c.counts[f.context][symbol]++
 		for j := 2; j >= 0; j, symbol = j-1, symbol/lengths {
 			c.alone[f.context/doubtTriples][f.order[j]/4][symbol%lengths]++
+		}
+	}
+}
+
+// Blend adds the counts of a sample, scaled so that each sample weighs the same
+// however much moves in it.
+func (c *Census) Blend(sample *Census) {
+	var total float64
+	for context := range sample.counts {
+		total += sum(sample.counts[context][:])
+	}
+	add := func(to, from []float64) {
+		for i, n := range from {
+			to[i] += n * 1e6 / max(total, 1)
+		}
+	}
+	for context := range c.counts {
+		add(c.counts[context][:], sample.counts[context][:])
+	}
+	for family := range c.alone {
+		for doubt := range doubts {
+			add(c.alone[family][doubt][:], sample.alone[family][doubt][:])
 		}
 	}
 }

@@ -17,7 +17,7 @@ const (
 type code struct {
 	words  [symbols]struct{ bits, len uint16 } // reversed, as they are written
 	counts [maxCodeLen + 1]uint16              // of words, by length
-	sorted [symbols]uint8                      // the symbols, in the order of their words
+	sorted [symbols]uint16                     // the symbols, in the order of their words
 }
 
 var codes = func() *[contexts]code {
@@ -41,7 +41,7 @@ func (c *code) build(digits string) {
 	}
 	for s := range c.words {
 		n := c.words[s].len
-		c.words[s].bits, c.sorted[place[n]] = bits.Reverse16(word[n])>>(16-n), uint8(s)
+		c.words[s].bits, c.sorted[place[n]] = bits.Reverse16(word[n])>>(16-n), uint16(s)
 		word[n]++
 		place[n]++
 	}

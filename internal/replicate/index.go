@@ -12,14 +12,14 @@ import (
 // a plain delta. It lists only the exceptions, each after the number of implied
 // records that come before it.
 const (
-	opWoken = iota // the next implied record has woken fields
+	opJump  = iota // a record at a given slot; implied ones before it have none
 	opDrop         // the next implied slot has no record
-	opJump         // a record at a given slot; implied ones before it have none
-	opAges         // the baselines of the deltas that follow
+	opWoken        // the next implied record has woken fields
 	opEnd
+	opAges // the baselines of the deltas that follow
 )
 
-const runOrder = 2
+const runOrder = 1
 
 // chainAges are the baselines that a section starts with: those of a chain.
 var chainAges = codec.Choose(^uint64(0) >> 1)
@@ -125,7 +125,7 @@ func readIndex(r *bitio.Reader, implied []uint32, list []listing) []listing {
 		for range r.Small(runOrder, len(implied)) {
 			add(implied[0], plain)
 		}
-		switch op := r.Unary(opEnd); {
+		switch op := r.Unary(opAges); {
 		case op == opEnd:
 			return list
 		case op == opAges:
