@@ -11,11 +11,11 @@ import (
 // held is the byte figures of the short generated workloads below. When a change
 // to the protocol moves one on purpose, copy the new value from the failure.
 var held = map[string]float64{
-	"reliable, bits":     9.94,
-	"100 ms, bits":       11.22,
+	"reliable, bits":     8.10,
+	"100 ms, bits":       8.10,
 	"1% loss, bits":      14.52,
 	"5% loss, bits":      15.09,
-	"fanout, bits":       21.95,
+	"fanout, bits":       20.66,
 	"idle up, B/s":       917.5,
 	"idle down, B/s":     280,
 	"mouse look up, B/s": 2394,

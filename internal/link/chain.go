@@ -19,9 +19,9 @@ const (
 )
 
 const (
-	// In bytes: a chain pays for its risk only if packets are this big, and for
-	// parity too only if they start out this big.
-	chainUntil, chainAbove = 60, 140
+	// In bytes: a chain pays for its risk only if packets are this big. It pays
+	// for parity too only if they start out and stay bigger.
+	chainAbove, parityAbove, parityDownTo = 32, 140, 60
 
 	// A loss that parity cannot mend costs a round trip of packets. maxRisk is
 	// the most that the share lost or overtaken may be, times that round trip.
@@ -29,9 +29,11 @@ const (
 	// gapSpan is about how many packets, both ways, that share is taken over.
 	gapSpan = 600
 
-	// In packets: how long parity goes on at first and after any loss, and how
-	// long there is no chain after one that parity did not mend.
-	parityAtFirst, parityFor, distrustFor = 120, 2000, 300
+	// In packets: how long parity goes on after any loss, and how long there is
+	// no chain after one that parity did not mend.
+	parityFor, distrustFor = 2000, 300
+	// provenBy is how many packets, both ways, show that a new link loses little.
+	provenBy = 128
 )
 
 // A chain is the sending end's side.
@@ -48,7 +50,7 @@ type chain struct {
 }
 
 // SetStyle says how far this end may rely on packets. It starts out Wary.
-func (l *Link) SetStyle(s Style) { l.chain.style, l.chain.parityUntil = s, l.next+parityAtFirst }
+func (l *Link) SetStyle(s Style) { l.chain.style = s }
 
 // Relied returns the first packet that the next may rely on, with all since. It
 // is that next one itself, if there is none.
@@ -65,9 +67,11 @@ func (l *Link) Unchain() { l.chain.on = false }
 // reviewChain decides whether the coming packets form a chain.
 func (l *Link) reviewChain(stalled bool) {
 	c := &l.chain
-	least := float64(chainAbove)
-	if c.on || l.next >= c.parityUntil {
-		least = chainUntil
+	least := float64(parityAbove)
+	if !l.mayLose() {
+		least = chainAbove
+	} else if c.on {
+		least = parityDownTo
 	}
 	risk := c.gapShare() * max(l.RTT.Seconds(), 0.1)
 	wanted := c.style == Certain || c.style == Adaptive && c.size >= least && risk < maxRisk && l.next >= c.waryUntil
@@ -77,9 +81,9 @@ func (l *Link) reviewChain(stalled bool) {
 	c.on = wanted && !stalled
 }
 
-func (l *Link) protects() bool {
-	return l.chain.on && l.chain.style == Adaptive && l.next < l.chain.parityUntil
-}
+func (l *Link) mayLose() bool { return l.next < l.chain.parityUntil || l.chain.packets < provenBy }
+
+func (l *Link) protects() bool { return l.chain.on && l.chain.style == Adaptive && l.mayLose() }
 
 func (c *chain) sent(size int) {
 	c.size += (float64(size) - c.size) / 16
