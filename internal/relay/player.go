@@ -121,10 +121,7 @@ func (r *Relay) readmit(ctx context.Context, p *player, a node.Applicant) error 
 	if err != nil || ctx.Err() != nil {
 		return errors.Join(err, ctx.Err())
 	}
-	if m.standBy(p, rm); rm.closed {
-		m.standDown()
-		return errClosed
-	}
+	m.standBy(p, rm)
 	rm.findHost()
 	return nil
 }

@@ -20,6 +20,11 @@ const (
 	// A room that changes hosts more often than this is closed.
 	termEvery = 5 * time.Second
 	termBurst = 32
+
+	// Each join costs the host a connection. Members have rates of their own, so that
+	// neither one of them nor a crowd of newcomers can keep the rest from resuming.
+	joinsPerSecond, joinBurst     = 20, control.MaxClients
+	resumesPerSecond, resumeBurst = 1, 16
 )
 
 // A room is all that outlasts a host. Its methods need the relay's lock.
@@ -31,6 +36,7 @@ type room struct {
 
 	members map[string]*member // by the key of their session
 	turns   int
+	joins   *rate.Limiter
 
 	term    *term // nil while there is no host
 	terms   *rate.Limiter
@@ -41,19 +47,6 @@ type room struct {
 	checkpoint []byte
 	taken      time.Time
 	build      control.Build // that took it
-}
-
-// A member is a client whom the relay has admitted to a room.
-type member struct {
-	key     string
-	seen    time.Time // being admitted, or in a checkpoint
-	saved   bool      // in the latest
-	canHost bool
-	player  *player // nil unless it is standing by or hosting
-	turn    int     // the lowest is the next host
-
-	term   *term   // in which it last had a seat
-	splice *splice // its newest
 }
 
 var errClosed = ending.New(ending.Stopped, "the room has closed, or nobody is left to host it")
@@ -67,7 +60,7 @@ func (r *Relay) makeRoom(j lobby.Join, p *player) (*room, error) {
 	}
 	rm := &room{
 		relay: r, name: j.Room, source: p.source, unlisted: j.Unlisted, members: map[string]*member{},
-		terms: rate.NewLimiter(rate.Every(termEvery), termBurst), changed: make(chan struct{}),
+		joins: rate.NewLimiter(joinsPerSecond, joinBurst), terms: rate.NewLimiter(rate.Every(termEvery), termBurst), changed: make(chan struct{}),
 	}
 	r.rooms[rm.name] = rm
 	r.made[rm.source]++
@@ -96,36 +89,6 @@ func (rm *room) close() {
 		rm.forget(m)
 	}
 	rm.notify()
-}
-
-func (rm *room) forget(m *member) {
-	if delete(rm.members, m.key); m.player != nil {
-		m.player.conn.Finish(control.Message{Kind: control.Admitted, Refusal: errClosed})
-		m.standDown()
-	}
-}
-
-// standBy makes a player the member's, in place of any other.
-func (m *member) standBy(p *player, rm *room) {
-	if old := m.player; old != nil {
-		old.conn.Close(errReplaced)
-		old.leave()
-	}
-	if !m.canHost {
-		m.canHost, m.turn = true, rm.nextTurn()
-	}
-	m.player, p.member, p.room = p, m, rm
-}
-
-func (m *member) standDown() {
-	if m.player != nil {
-		m.player.member, m.player = nil, nil
-	}
-}
-
-func (rm *room) nextTurn() int {
-	rm.turns++
-	return rm.turns
 }
 
 // keep takes a checkpoint, and the keys of its sessions if they have changed.

@@ -23,15 +23,34 @@ var (
 )
 
 // Route implements node.Directory. A join waits while its room changes hosts.
-func (r *Relay) Route(ctx context.Context, j lobby.Join, via node.Via) (ticket join.Ticket, err error) {
+func (r *Relay) Route(ctx context.Context, j lobby.Join, via node.Via) (join.Ticket, error) {
 	p, _ := ctx.Value(playerKey{}).(*player)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	rm, m, err := r.enrol(ctx, j, p)
-	if err != nil {
-		return ticket, err
+	for {
+		rm, m, err := r.enrol(ctx, j, p)
+		if err != nil {
+			return join.Ticket{}, err
+		}
+		ticket, err := r.forward(ctx, rm, m, j, via)
+		if j.Resume {
+			return ticket, err
+		}
+		if err != nil && (m.player == nil || m.player.term == nil) {
+			rm.forget(m)
+		}
+		// If the room has closed meanwhile, its name is free for a new one.
+		if m.joining = false; err == nil || !rm.closed {
+			return ticket, err
+		}
 	}
+}
+
+// forward takes a member's join to the room's host, once there is one. It needs the
+// relay's lock, and lets go of that while it waits.
+func (r *Relay) forward(ctx context.Context, rm *room, m *member, j lobby.Join, via node.Via) (ticket join.Ticket, err error) {
 	for err = errDeposed; errors.Is(err, errDeposed); {
+		// A newcomer who can host takes a room that is new, or that nobody else will.
 		if rm.term == nil && !rm.closed && j.Create && m.player != nil && (rm.checkpoint == nil || m.player.build.Succeeds(rm.build)) {
 			rm.appoint(m)
 		}
@@ -53,10 +72,6 @@ func (r *Relay) Route(ctx context.Context, j lobby.Join, via node.Via) (ticket j
 			})
 		}
 	}
-	if err != nil && !j.Resume && (m.player == nil || m.player.term == nil) {
-		m.standDown()
-		delete(rm.members, m.key)
-	}
 	return ticket, err
 }
 
@@ -64,44 +79,6 @@ func (r *Relay) unlocked(f func()) {
 	r.mu.Unlock()
 	defer r.mu.Lock()
 	f()
-}
-
-// member finds the one that a resuming join is from. Admission is not asked again,
-// so the relay itself must know the session: a host's word would not do.
-func (r *Relay) member(j lobby.Join) (*room, *member, error) {
-	rm := r.rooms[j.Room]
-	if rm == nil {
-		return nil, nil, errClosed
-	}
-	if m := rm.members[j.Pass.Key]; m != nil {
-		return rm, m, nil
-	}
-	return nil, nil, ending.New(ending.Expired, "the room has no such session")
-}
-
-// enrol returns a join's room and member, and makes them if need be.
-func (r *Relay) enrol(ctx context.Context, j lobby.Join, p *player) (rm *room, m *member, err error) {
-	switch rm = r.rooms[j.Room]; {
-	case r.closed:
-		return nil, nil, errStopping
-	case j.Resume:
-		return r.member(j)
-	case ctx.Err() != nil, p != nil && p.appointed:
-		return nil, nil, errNoAnswer
-	case rm == nil && (p == nil || !j.Create):
-		return nil, nil, errNoHost
-	case rm == nil:
-		if rm, err = r.makeRoom(j, p); err != nil {
-			return nil, nil, err
-		}
-	case len(rm.members) >= maxMembers:
-		return nil, nil, ending.New(ending.Unavailable, "too many players have joined the room of late; try again in a minute")
-	}
-	m = &member{key: j.Pass.Key, seen: time.Now()}
-	if rm.members[m.key] = m; p != nil {
-		m.standBy(p, rm)
-	}
-	return rm, m, nil
 }
 
 // seat asks a host for a seat, and returns the guest's ticket. The host's own has no way in.

@@ -20,8 +20,8 @@ const (
 	// goodbyeTime lets a host's last packets through after it has released the room.
 	goodbyeTime = time.Second
 
-	maxRun    = 64   // bytes
-	maxReason = 1024 // likewise
+	maxRun    = 64  // bytes
+	maxReason = 256 // characters
 )
 
 // A term is one player's time as a room's host. Its methods need the relay's lock.
@@ -125,6 +125,9 @@ func (t *term) list(l *join.Listing) error {
 		if err := world.CheckProperties("property", l.Properties); err != nil {
 			return err
 		}
+		if l.Properties == nil {
+			l.Properties = map[string]string{}
+		}
 		l.Name, l.Players, l.Capacity = t.room.name, max(l.Players, 0), min(max(l.Capacity, 0), control.MaxClients)
 	}
 	t.listing = l
@@ -136,5 +139,5 @@ func excuse(why *ending.Error) *ending.Error {
 	if why == nil {
 		return nil
 	}
-	return ending.New(cmp.Or(why.Reason, ending.Failed), "%.*s", maxReason/4, why.Message) // a character has up to 4 bytes
+	return ending.New(cmp.Or(why.Reason, ending.Failed), "%.*s", maxReason, why.Message)
 }

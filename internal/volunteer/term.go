@@ -68,6 +68,8 @@ func (t *term) announce(ticket join.Ticket) {
 	t.announced.Do(func() { t.line.Send(control.Message{Kind: control.Running, Ticket: &ticket}) })
 }
 
+var errBusy = ending.New(ending.Unavailable, "too many players are joining the room; try again in a moment")
+
 // hear takes in what the relay says, and reports whether that made sense.
 func (t *term) hear(m control.Message) bool {
 	if m.Kind != control.Seat {
@@ -78,13 +80,13 @@ func (t *term) hear(m control.Message) bool {
 	}
 	select {
 	case t.slots <- struct{}{}:
+		t.guests.Go(func() {
+			t.serve(m)
+			<-t.slots
+		})
 	default:
-		return false
+		t.line.Send(control.Message{Kind: control.Seated, ID: m.ID, Listing: t.listing(), Refusal: errBusy})
 	}
-	t.guests.Go(func() {
-		t.serve(m)
-		<-t.slots
-	})
 	return true
 }
 

@@ -44,7 +44,7 @@ func New(c lobby.Config, h *dial.HTTP) *Volunteer {
 	c.MaxRooms, c.MaxClients = 1, min(c.MaxClients, control.MaxClients)
 	v := &Volunteer{config: c, http: h}
 	v.ctx, v.retire = context.WithCancel(context.Background())
-	v.appointed, v.appoint = context.WithCancel(v.ctx)
+	v.appointed, v.appoint = context.WithCancel(context.Background())
 	v.close = sync.OnceValue(v.leave)
 	return v
 }
@@ -136,7 +136,7 @@ var errMalformed = errors.New("the relay's message is malformed or out of place"
 // listen returns when the line has ended, and with it any term.
 func (v *Volunteer) listen(l *line, admitted chan<- join.Ticket) {
 	var t *term
-	// A host's line stays open for the handover.
+	// Leaving closes the line, unless it is a host's, which the handover needs.
 	stop := context.AfterFunc(v.ctx, func() { l.Close(errLeft) })
 	defer stop()
 	for {
@@ -172,7 +172,7 @@ func (v *Volunteer) begin(l *line, appointment control.Message, keepLine func() 
 	}
 	v.term = newTerm(v, l, appointment)
 	v.appoint()
-	v.appointed, v.appoint = context.WithCancel(v.ctx)
+	v.appointed, v.appoint = context.WithCancel(context.Background())
 	return v.term
 }
 

@@ -35,7 +35,7 @@ type Conn struct {
 	stream  io.ReadWriteCloser
 	ctx     context.Context
 	end     context.CancelCauseFunc
-	queue   chan Message
+	queue   chan *Message
 	limits  atomic.Pointer[Limits]
 	beat    atomic.Pointer[func() Message]
 	pace    *rate.Limiter
@@ -44,7 +44,7 @@ type Conn struct {
 
 // New starts a connection on a stream, which is the connection's from then on.
 func New(stream io.ReadWriteCloser, limits Limits) *Conn {
-	c := &Conn{stream: stream, queue: make(chan Message, maxQueued), pace: rate.NewLimiter(bytesPerSecond, 4*bytesPerSecond)}
+	c := &Conn{stream: stream, queue: make(chan *Message, maxQueued), pace: rate.NewLimiter(bytesPerSecond, 4*bytesPerSecond)}
 	c.ctx, c.end = context.WithCancelCause(context.Background())
 	c.silence = time.AfterFunc(Timeout, func() { c.end(errSilent) })
 	context.AfterFunc(c.ctx, func() { _ = stream.Close() }) // nothing is left to lose
@@ -72,7 +72,7 @@ func (c *Conn) Close(why error) { c.end(why) }
 // Send queues a message, and never blocks. If too many wait, the connection ends.
 func (c *Conn) Send(m Message) {
 	select {
-	case c.queue <- m:
+	case c.queue <- &m:
 	default:
 		c.end(errBehind)
 	}
@@ -88,13 +88,13 @@ func (c *Conn) write() {
 	beat := time.NewTicker(beatEvery)
 	defer beat.Stop()
 	for {
-		var m Message
+		var m *Message
 		select {
 		case <-c.ctx.Done():
 			return
 		case m = <-c.queue:
 		case <-beat.C:
-			m = (*c.beat.Load())()
+			m = new((*c.beat.Load())())
 		}
 		if err := m.write(c.stream); err != nil {
 			c.end(err)

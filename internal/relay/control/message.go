@@ -21,8 +21,8 @@ import (
 const (
 	MaxClients    = 256
 	MaxSchema     = 128 << 10
-	MaxCheckpoint = 1 << 20  // as it is sent
-	MaxUnpacked   = 16 << 20 // the same, as its next host reads it
+	MaxCheckpoint = 1 << 20 // as it is sent
+	MaxUnpacked   = 8 << 20 // the same, as its next host reads it
 )
 
 // A Kind says what a message is for, and so which of its fields are set.

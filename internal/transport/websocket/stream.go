@@ -30,7 +30,8 @@ func (s stream) Close() error { return s.conn.CloseNow() }
 // AcceptStream upgrades a request, whose origin the caller has checked, to a stream
 // that loses nothing. If that fails, it has answered the request.
 func AcceptStream(w http.ResponseWriter, r *http.Request) (io.ReadWriteCloser, error) {
-	conn, err := ws.Accept(hijacker{w}, r, &ws.AcceptOptions{InsecureSkipVerify: true})
+	pacer := newWire()
+	conn, err := ws.Accept(hijacker{w}, r, &ws.AcceptOptions{InsecureSkipVerify: true, OnPingReceived: pacer.onPing, OnPongReceived: pacer.onPong})
 	if err != nil {
 		return nil, err
 	}
