@@ -2,11 +2,11 @@ package hosting
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/server"
@@ -124,6 +124,55 @@ func TestAHostWhoseLineBreaksTakesItsRoomBack(t *testing.T) {
 	}
 }
 
+func TestANewcomerTakesOverARoomWhoseHostHasVanished(t *testing.T) {
+	relay := newRelay(t)
+	line := newWire(t, relay.URL(), 0, true)
+	host(t, line.URL)
+	other := guest(t, relay.URL())
+	was := other.isSaved()
+	line.close()
+	other.until("it has lost the host", func(v view) bool { return v.Resuming })
+	if v := host(t, relay.URL()).playsOn(); !v.Hosting || v.TallyID != was.TallyID || v.Runs != 2 {
+		t.Errorf("the newcomer sees %+v", v)
+	}
+	if v := other.playsOn(); v.Restores != 1 || v.RunnerID != was.RunnerID {
+		t.Errorf("the guest saw %+v, and sees %+v", was, v)
+	}
+}
+
+// laden returns a config whose checkpoints hold some bytes that do not compress.
+func laden(size int) server.Config {
+	c := config()
+	c.Rules = func(room *server.Room) {
+		rules(room)
+		load := make([]byte, size)
+		_, _ = rand.Read(load) // it never fails
+		check(room.Keep("load", &load))
+	}
+	return c
+}
+
+func TestALargeRoomMoves(t *testing.T) {
+	relay := newRelay(t)
+	first, heir := in(t)(server.Host(t.Context(), relay.URL(), laden(900<<10))), host(t, relay.URL())
+	heir.playsOn()
+	first.quit()
+	heir.until("the room has moved", func(v view) bool { return v.Runs == 2 })
+	if v := heir.playsOn(); v.Gaps+v.Skips+v.Restores != 0 {
+		t.Errorf("it sees %+v", v)
+	}
+}
+
+func TestAHostIsToldIfItsRoomIsTooLargeToHandOver(t *testing.T) {
+	relay := newRelay(t)
+	first := in(t)(server.Host(t.Context(), relay.URL(), laden(1100<<10)))
+	host(t, relay.URL()).playsOn()
+	first.tell(command{})
+	if err := first.wait(); err == nil || !strings.Contains(err.Error(), "at most 1048576 bytes") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestARoomMovesWhereUDPIsBlocked(t *testing.T) {
 	url := newWire(t, newRelay(t).URL(), 0, false).URL
 	first, heir, other := host(t, url), host(t, url), guest(t, url)
@@ -191,7 +240,7 @@ func TestTheRelaysAdmissionAppliesToHostsAndGuests(t *testing.T) {
 func TestAHostsRefusalReachesTheGuest(t *testing.T) {
 	relay := newRelay(t)
 	c := config()
-	c.MaxClients, c.CheckpointEvery = 1, time.Second
+	c.MaxClients = 1
 	in(t)(server.Host(t.Context(), relay.URL(), c))
 	if _, err := client.Dial(t.Context(), relay.URL(), game); err == nil || !strings.Contains(err.Error(), "full: ") {
 		t.Errorf("got %v", err)

@@ -13,9 +13,9 @@ import (
 
 // A wire stands before a relay's port, and delays all that passes.
 type wire struct {
-	URL string
+	URL   string
+	close func()
 
-	t     testing.TB
 	to    string
 	delay time.Duration // each way
 
@@ -28,7 +28,7 @@ func newWire(t testing.TB, relay string, rtt time.Duration, passUDP bool) *wire 
 	t.Helper()
 	u, err := url.Parse(relay)
 	must(t, err)
-	w := &wire{t: t, to: u.Host, delay: rtt / 2}
+	w := &wire{to: u.Host, delay: rtt / 2}
 	for {
 		tcp, err := net.Listen("tcp", "127.0.0.1:0")
 		must(t, err)
@@ -37,10 +37,11 @@ func newWire(t testing.TB, relay string, rtt time.Duration, passUDP bool) *wire 
 		if err != nil {
 			continue // that port is taken for UDP
 		}
-		t.Cleanup(func() {
-			_ = udp.Close()
+		w.close = func() {
+			_, _ = tcp.Close(), udp.Close()
 			w.cut()
-		})
+		}
+		t.Cleanup(w.close)
 		go w.passStreams(tcp)
 		if passUDP {
 			go w.passDatagrams(udp)
