@@ -27,7 +27,7 @@ lint-js: need-node node_modules/.package-lock.json
 	node_modules/.bin/eslint --max-warnings 0 .
 
 soak: need-go
-	GOGC=800 go test ./test/random -timeout 0 -run EveryoneAgrees -seeds 10000
+	GOGC=300 go test ./test/random -timeout 0 -run EveryoneAgrees -seeds 10000
 	go test ./test/random -timeout 0 -run Planted -plant -v
 
 fuzz: need-go

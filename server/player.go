@@ -43,9 +43,9 @@ func (p *Player) Kick(reason string) { p.inner.Remove(reason) }
 // Away reports whether the player's client has been silent for two seconds.
 func (p *Player) Away() bool { return p.inner.Away() }
 
-// Disconnect says why a client has left, for OnLeave. Until then it is nil, and for
+// LeaveReason says why a client has left, for OnLeave. Until then it is nil, and for
 // a bot it always is.
-func (p *Player) Disconnect() *dunlin.Disconnect {
+func (p *Player) LeaveReason() *dunlin.Disconnect {
 	if p.Bot || p.inner.Session.Ending == nil {
 		return nil
 	}

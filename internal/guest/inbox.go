@@ -101,6 +101,9 @@ func (g *Guest) runMessages() {
 		b.queue, b.bytes = b.queue[1:], b.bytes-m.size
 		g.runMessage(m)
 	}
+	if len(b.queue) > 0 && b.queue[0].Event != nil && w.DrawTime >= g.tickOf(b.queue[0].Frame) {
+		g.foretell(w.Entity(b.queue[0].Event.Entity))
+	}
 	waiting := b.loose[:0]
 	for _, m := range b.loose {
 		if g.due(&m) {
@@ -114,6 +117,20 @@ func (g *Guest) runMessages() {
 	if n := w.Scene.Number; n != b.reported && w.Scene.Loaded() {
 		if g.stream.Write((&message.Message{Kind: message.Ready, Number: n}).Bytes(w.Schema)) == nil {
 			b.reported = n
+		}
+	}
+}
+
+// foretell finds the scene IDs without which an event's entity cannot be shown.
+// It may have come by a newer parent, whose scene ID waits behind that event.
+func (g *Guest) foretell(e *world.Entity) {
+	w := g.World
+	for depth := 0; e != nil && depth <= world.MaxDepth; depth, e = depth+1, w.Entity(e.Parent) {
+		if e.Drawn.State != nil || e.Flags&world.InScene == 0 || w.Scene.Key(e.ID) != "" {
+			continue
+		}
+		if i := slices.IndexFunc(g.inbox.queue, func(m queued) bool { return m.Kind == message.Place && m.Number == uint64(e.ID) }); i >= 0 {
+			w.Scene.Foretell(g.inbox.queue[i].Text, e.ID)
 		}
 	}
 }

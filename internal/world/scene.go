@@ -121,6 +121,9 @@ func (w *World) Place(key string, id ID) error {
 	return nil
 }
 
+// Foretell gives an entity its scene ID ahead of Place.
+func (s *Scene) Foretell(key string, id ID) { s.keys[id] = key }
+
 // OnSceneDestroy adds a hook, and calls it for what is already destroyed.
 func (w *World) OnSceneDestroy(hook func(key string)) {
 	w.Scene.DestroyHooks = append(w.Scene.DestroyHooks, hook)

@@ -100,7 +100,7 @@ func rules(room *server.Room) {
 		check(errors.Join(err, room.SetPlayerEntity(p.ID, id)))
 	})
 	room.OnLeave(func(p *server.Player) {
-		if check(room.Destroy(room.PlayerEntity(p.ID))); p.Disconnect().Reason == dunlin.Closed {
+		if check(room.Destroy(room.PlayerEntity(p.ID))); p.LeaveReason().Reason == dunlin.Closed {
 			tally().Left++
 		} else {
 			tally().Lost++

@@ -73,7 +73,7 @@ func (s *story) rules(room *server.Room) {
 	room.OnAway(func(p *server.Player) { s.told = append(s.told, "away "+p.Name) })
 	room.OnBack(func(p *server.Player) { s.told = append(s.told, "back "+p.Name) })
 	room.OnLeave(func(p *server.Player) {
-		s.told = append(s.told, fmt.Sprint("leave ", p.Name, ", ", p.Disconnect().Reason))
+		s.told = append(s.told, fmt.Sprint("leave ", p.Name, ", ", p.LeaveReason().Reason))
 	})
 	room.OnTick(func(dunlin.Step) {
 		for _, clock := range dunlin.Owned[Clock](room) {
