@@ -113,7 +113,7 @@ func (c Config) check() (*net.TCPAddr, error) {
 
 func routes(n *node.Node) http.Handler {
 	mux, m := http.NewServeMux(), newMetrics(n)
-	watch(n.Lobby, m)
+	inspector{n, watch(n.Lobby, m)}.route(mux)
 	mux.Handle("GET /metrics", m.handler(n.Lobby.Log))
 	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
 	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)

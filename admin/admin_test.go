@@ -52,7 +52,7 @@ func TestItStopsWithItsServer(t *testing.T) {
 	}
 }
 
-var routes = []string{"/metrics", "/debug/pprof/", "/debug/pprof/heap"}
+var routes = []string{"/", "/main.js", "/api/server", "/metrics", "/debug/pprof/", "/debug/pprof/heap"}
 
 func (s *site) expect(status int, headers ...string) {
 	s.t.Helper()

@@ -28,7 +28,7 @@ type Stick struct {
 	X, Y float64 `net:"step=0.01,min=-1,max=1"`
 }
 
-// Move has the bug that the manual finds: it reads Cargo, which no client is sent.
+// Move has the bug that the manual finds.
 func (s *Ship) Move(step dunlin.Step, in Stick) {
 	s.Pos = s.Pos.Add(geom.Vec2{X: in.X, Y: in.Y}.Scale(4 * step.DT))
 	s.Fuel -= math.Hypot(in.X, in.Y) * (1 + s.Cargo) * step.DT

@@ -9,8 +9,10 @@ import (
 	"strings"
 )
 
-// contentPolicy lets the page run only its own files, whatever a player's text holds.
-const contentPolicy = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+// contentPolicy lets the page run only its own files, and parse no string as HTML.
+// The inline style is that of pprof's index.
+const contentPolicy = "default-src 'self'; style-src 'self' 'unsafe-inline'; require-trusted-types-for 'script'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // guard keeps out all but the operator. On loopback that takes more than the
 // address, since any page in the operator's browser can send requests there.

@@ -2,6 +2,8 @@ package admin_test
 
 import (
 	"fmt"
+	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -59,6 +61,13 @@ func TestMetricsFollowRoomsAndPlayers(t *testing.T) {
 	_, text := s.ask("GET", "/metrics")
 	if strings.Contains(text, "Ada") || strings.Contains(text, "attic") || !strings.Contains(text, "go_goroutines") {
 		t.Errorf("the metrics name a player or a room, or lack the process's own:\n%s", text)
+	}
+
+	manual := string(must(os.ReadFile("../docs/inspector.md")))
+	for _, name := range regexp.MustCompile(`# TYPE (dunlin_\w+)`).FindAllStringSubmatch(text, -1) {
+		if !strings.Contains(manual, "| `"+name[1]+"` |") {
+			t.Errorf("the manual's table lacks %s", name[1])
+		}
 	}
 
 	early()

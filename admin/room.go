@@ -22,7 +22,10 @@ func watch(l *lobby.Lobby, m *metrics) *rooms {
 	all := &rooms{lobby: l}
 	l.Watch(func(source *lobby.Room) {
 		h := source.Host
-		r := &room{host: h, metrics: m, accounts: map[*host.Player]*account{}, shares: map[prometheus.Gauge]int{}}
+		r := &room{
+			gone: make(chan struct{}), host: h, metrics: m, began: time.Now(),
+			accounts: map[*host.Player]*account{}, shares: map[prometheus.Gauge]int{},
+		}
 		all.kept.Store(source, r)
 		h.CorrectionHooks = append(h.CorrectionHooks, r.corrected)
 		h.LeaveHooks = append(h.LeaveHooks, r.left)
@@ -32,25 +35,41 @@ func watch(l *lobby.Lobby, m *metrics) *rooms {
 	return all
 }
 
-// A room is what is kept of one room. It belongs to that room's goroutine.
+// find returns a room by its name, or nils if it is not running.
+func (all *rooms) find(name string) (*lobby.Room, *room) {
+	source := all.lobby.Room(name)
+	if r, ok := all.kept.Load(source); ok {
+		return source, r.(*room)
+	}
+	return nil, nil
+}
+
+// A room is what is kept of one room. All but gone belongs to that room's goroutine.
 type room struct {
+	gone chan struct{} // closed with it
+
 	host     *host.Host
 	metrics  *metrics
 	accounts map[*host.Player]*account // of its clients
 	shares   map[prometheus.Gauge]int  // what it has added to each
 
-	ticks int
+	began       time.Time
+	ticks, late int
+	busy        time.Duration
 }
 
 // An account is what is kept of one client.
 type account struct {
 	sent, received uint64 // as far as the metrics have been told
 	stats          host.Stats
+
+	corrections map[string]int // by field
+	billing     *billing       // nil unless a page has chosen this client
 }
 
 func (r *room) account(p *host.Player) *account {
 	if r.accounts[p] == nil {
-		r.accounts[p] = new(account)
+		r.accounts[p] = &account{corrections: map[string]int{}}
 	}
 	return r.accounts[p]
 }
@@ -60,11 +79,13 @@ func (r *room) ticked(took, late time.Duration) {
 	r.metrics.tick.Observe(took.Seconds())
 	if late > time.Second/time.Duration(rate) {
 		r.metrics.lateTicks.Inc()
+		r.late++
 	}
 	if r.ticks%rate == 0 {
 		r.survey()
+		r.endBills()
 	}
-	r.ticks++
+	r.ticks, r.busy = r.ticks+1, r.busy+took
 }
 
 // survey brings the metrics up to date with the room.
@@ -112,7 +133,8 @@ func (r *room) settle(p *host.Player) {
 	a.sent, a.received, a.stats = link.BytesSent, link.BytesReceived, stats
 }
 
-func (r *room) corrected(_ *host.Player, field *schema.Field, count int) {
+func (r *room) corrected(p *host.Player, field *schema.Field, count int) {
+	r.account(p).corrections[field.Path] += count
 	r.metrics.corrections.WithLabelValues(field.Path).Add(float64(count))
 }
 
@@ -125,6 +147,7 @@ func (r *room) left(p *host.Player) {
 }
 
 func (r *room) closed() {
+	close(r.gone)
 	for _, p := range r.host.Players() { // of a room that has failed or moved
 		r.left(p)
 	}

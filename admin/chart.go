@@ -1,0 +1,122 @@
+package admin
+
+import (
+	"math"
+
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/host"
+	"github.com/dunlin-net/dunlin/internal/world"
+)
+
+// maxMarks is how many entities of a type a chart has, of those that the chosen
+// player is sent, and again of the others.
+const maxMarks = 1000
+
+// A chart is where a room's entities are now.
+type chart struct {
+	Types  []census `json:"types"`
+	Sight  *sight   `json:"sight,omitempty"`  // of the chosen player
+	Entity *detail  `json:"entity,omitempty"` // the chosen one
+}
+
+// A census is the entities of one type.
+type census struct {
+	Name  string `json:"name"`
+	Count int    `json:"count"`
+	Seen  int    `json:"seen"` // by the chosen player
+	Marks []mark `json:"marks"`
+}
+
+type mark struct {
+	ID         world.ID        `json:"id"`
+	At         *[3]float64     `json:"at,omitempty"`
+	Owner      world.PlayerID  `json:"owner,omitempty"`
+	Controller *world.PlayerID `json:"controller,omitempty"` // 0 is the server
+	Seen       bool            `json:"seen,omitempty"`
+}
+
+type sight struct {
+	From  *[3]float64 `json:"from,omitempty"`
+	Range float64     `json:"range"` // 0 for no limit
+}
+
+type detail struct {
+	mark
+	Type   string   `json:"type"`
+	Parent world.ID `json:"parent,omitempty"`
+	States []string `json:"states,omitempty"`
+	Fields []value  `json:"fields"`
+	Cut    bool     `json:"cut,omitempty"` // it has more
+}
+
+func (r *room) chart(c choice) chart {
+	w, viewer := r.host.World, r.host.Player(c.player)
+	ch := chart{Types: []census{}}
+	if viewer != nil && viewer.Session != nil {
+		ch.Sight = r.sight(viewer)
+	} else {
+		viewer = nil
+	}
+	for _, t := range w.Tables[1:] { // the first holds the players
+		ch.Types = append(ch.Types, r.census(t, viewer))
+	}
+	if e := w.Entity(c.entity); e != nil {
+		ch.Entity = &detail{mark: r.mark(e, viewer), Type: e.Table.Name, Parent: e.Parent, States: states(e)}
+		ch.Entity.Fields, ch.Entity.Cut = values(e)
+	}
+	return ch
+}
+
+func (r *room) census(t *world.Table, viewer *host.Player) census {
+	c, unseen := census{Name: t.Name, Count: t.Entities.Len(), Marks: []mark{}}, 0
+	for each := t.Entities.Cursor(); each.Next(); {
+		n := &unseen
+		if sees(viewer, each.Entity) {
+			n = &c.Seen
+		}
+		if *n++; *n <= maxMarks {
+			c.Marks = append(c.Marks, r.mark(each.Entity, viewer))
+		}
+	}
+	return c
+}
+
+// sees reports whether a client, which may be nil, is being sent an entity.
+func sees(viewer *host.Player, e *world.Entity) bool {
+	// One that has never been on the network has no side.
+	return viewer != nil && e.Side != nil && viewer.Viewer.Has(host.Subject(e))
+}
+
+func (r *room) mark(e *world.Entity, viewer *host.Player) mark {
+	m := mark{ID: e.ID, At: r.place(e), Owner: e.Owner, Seen: sees(viewer, e)}
+	if e.Flags&world.Controlled != 0 {
+		m.Controller = new(e.Controller)
+	}
+	return m
+}
+
+func (r *room) sight(p *host.Player) *sight {
+	w := r.host.World
+	s := &sight{Range: min(r.host.Interest.Range(), math.MaxFloat64)}
+	if p.Viewer.HasView {
+		s.From = point(p.Viewer.View)
+	} else if e := w.Entity(w.Player(p.ID).Entity); e != nil {
+		s.From = r.place(e)
+	}
+	return s
+}
+
+func (r *room) place(e *world.Entity) *[3]float64 {
+	if at, ok := (world.Reader{World: r.host.World}).Position(e); ok {
+		return point(at)
+	}
+	return nil
+}
+
+// point returns nil for what JSON cannot hold, and a map cannot show.
+func point(v geom.Vec3) *[3]float64 {
+	if !(v.Len() < math.Inf(1)) {
+		return nil
+	}
+	return &[3]float64{v.X, v.Y, v.Z}
+}

@@ -1,0 +1,111 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"encoding/json"
+	"io/fs"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/dunlin-net/dunlin/internal/node"
+	"github.com/dunlin-net/dunlin/internal/playback"
+	"github.com/dunlin-net/dunlin/internal/world"
+)
+
+//go:embed page/*.html page/*.css page/*.js page/*.svg page/uplot
+var files embed.FS
+
+const (
+	maxRooms    = 1000 // that are listed
+	roomTimeout = 5 * time.Second
+)
+
+// An inspector answers the page's questions. The page asks over and over, so a
+// closed page costs nothing. Its types for the answers are in page/answers.d.ts.
+type inspector struct {
+	node  *node.Node
+	rooms *rooms
+}
+
+func (in inspector) route(mux *http.ServeMux) {
+	page, _ := fs.Sub(files, "page") // that is a valid path
+	mux.Handle("GET /", http.FileServerFS(page))
+	mux.HandleFunc("GET /api/server", in.overview)
+	mux.HandleFunc("GET /api/room", in.ask(func(r *room, c choice) any { return r.summary(c) }))
+	mux.HandleFunc("GET /api/entities", in.ask(func(r *room, c choice) any { return r.chart(c) }))
+	mux.HandleFunc("POST /api/playback", in.steer)
+}
+
+type overview struct {
+	Game     string           `json:"game"`
+	TickRate int              `json:"tickRate"`
+	Rooms    []string         `json:"rooms"`
+	Total    int              `json:"total"`
+	Playback *playback.Status `json:"playback,omitempty"`
+}
+
+func (in inspector) overview(w http.ResponseWriter, _ *http.Request) {
+	game, names := in.node.Lobby.Host.Schema, []string{}
+	for _, r := range in.node.Lobby.Rooms() {
+		names = append(names, r.Name)
+	}
+	slices.Sort(names)
+	o := overview{Game: game.Game, TickRate: game.TickRate, Rooms: names[:min(len(names), maxRooms)], Total: len(names)}
+	if in.node.Playback != nil {
+		o.Playback = new(in.node.Playback.Status())
+	}
+	answer(w, o)
+}
+
+// A choice is what the page has picked in a room. Either may be 0, or gone.
+type choice struct {
+	player world.PlayerID
+	entity world.ID
+}
+
+// ask returns a handler that has a room's goroutine look at the room. What look
+// returns must share nothing with that.
+func (in inspector) ask(look func(*room, choice) any) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		player, badPlayer := strconv.ParseUint(cmp.Or(r.FormValue("player"), "0"), 10, 32)
+		entity, badEntity := strconv.ParseUint(cmp.Or(r.FormValue("entity"), "0"), 10, 64)
+		if cmp.Or(badPlayer, badEntity) != nil {
+			http.Error(w, "give a player or an entity by its ID", http.StatusBadRequest)
+			return
+		}
+		source, kept := in.rooms.find(r.FormValue("room"))
+		if kept == nil {
+			http.Error(w, "no such room runs here", http.StatusNotFound)
+			return
+		}
+		ctx, cancel := context.WithTimeout(r.Context(), roomTimeout)
+		defer cancel()
+		seen := make(chan any, 1)
+		err := source.Do(func() {
+			if ctx.Err() == nil { // or a room that was stuck would answer all at once
+				seen <- look(kept, choice{world.PlayerID(player), world.ID(entity)})
+			}
+		})
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		select {
+		case v := <-seen:
+			answer(w, v)
+		case <-kept.gone:
+			http.Error(w, "the room has closed", http.StatusNotFound)
+		case <-ctx.Done():
+			http.Error(w, "the room does not answer; /debug/pprof/goroutine?debug=1 shows where it is stuck", http.StatusServiceUnavailable)
+		}
+	}
+}
+
+func answer(w http.ResponseWriter, v any) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(v) // it fails only if the page has gone
+}

@@ -1,0 +1,214 @@
+//go:build browser
+
+package admin_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/dunlin-net/dunlin"
+	"github.com/dunlin-net/dunlin/client"
+	playground "github.com/dunlin-net/dunlin/examples/playground/game"
+	"github.com/dunlin-net/dunlin/examples/playground/rules"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/node"
+	"github.com/dunlin-net/dunlin/internal/playback"
+	"github.com/dunlin-net/dunlin/internal/world"
+	"github.com/dunlin-net/dunlin/server"
+	"github.com/dunlin-net/dunlin/test/browser/chromium"
+)
+
+// A page is the inspector, in a browser.
+type page struct {
+	*chromium.Page
+	t *testing.T
+}
+
+func visit(t *testing.T, b *chromium.Browser, url string) page {
+	p := page{b.Open(t, url), t}
+	p.Eval(t, `
+		var rows = (id) => [...document.querySelectorAll("#" + id + " tbody tr")];
+		var row = (id, name) => rows(id).find((r) => r.cells[0].textContent.startsWith(name));
+		var cell = (id, name, i) => row(id, name).cells[i].textContent;
+		var text = (selector) => document.querySelector(selector).textContent;
+		var enter = (selector, value) => {
+			const control = Object.assign(document.querySelector(selector), { value });
+			for (const type of ["input", "change"]) control.dispatchEvent(new Event(type));
+		};`, nil)
+	t.Cleanup(func() {
+		if errs := p.Errors(); len(errs) > 0 {
+			t.Errorf("the page had errors: %q", errs)
+		}
+		p.Close(t)
+	})
+	return p
+}
+
+func (p page) wait(format string, args ...any) {
+	p.t.Helper()
+	p.Wait(p.t, fmt.Sprintf(format, args...))
+}
+
+// click clicks the middle of an element, once it is there.
+func (p page) click(element string) {
+	p.t.Helper()
+	p.wait("%s.checkVisibility()", element)
+	var box struct{ X, Y, Width, Height float64 }
+	p.Eval(p.t, fmt.Sprintf(`%s.scrollIntoView({ block: "nearest" }); %[1]s.getBoundingClientRect().toJSON()`, element), &box)
+	for _, event := range []string{"mousePressed", "mouseReleased"} {
+		p.Call(p.t, "Input.dispatchMouseEvent", map[string]any{"type": event, "x": box.X + box.Width/2, "y": box.Y + box.Height/2, "button": "left", "clickCount": 1}, nil)
+	}
+}
+
+// walk has a client of the playground walk in a circle.
+func walk(c *client.Client) {
+	if id := c.PlayerEntity(c.Player()); c.HasControl(id) {
+		z, x := math.Sincos(float64(c.Tick())/60 + float64(id))
+		must(0, dunlin.SetInput(c, id, playground.Keys{Dir: geom.Vec3{X: x, Z: z}}))
+	}
+}
+
+// These share a browser, which is slow to start.
+func TestThePage(t *testing.T) {
+	t.Parallel()
+	b := chromium.Start(t)
+	for name, test := range map[string]func(*testing.T, *chromium.Browser){
+		"shows the fields of a playground entity change": showsFieldsChange,
+		"names the field that a planted bug diverges in": namesThePlantedBug,
+		"keeps players' text as text":                    keepsTextAsText,
+		"picks from the map, and follows rooms":          picksFromTheMap,
+		"steers a replay":                                steersAReplay,
+		"is out of other sites' reach":                   isOutOfReach,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, b) })
+	}
+}
+
+func showsFieldsChange(t *testing.T, b *chromium.Browser) {
+	s := serve(t, server.Config{Game: playground.Game, Rules: rules.WithBots(2)})
+	s.join(walk, client.Name("Ada"))
+	p := visit(t, b, s.admin)
+	p.wait(`rows("entities").some((r) => r.cells[2].textContent === "Ada")`)
+	p.click(`rows("entities").find((r) => r.cells[2].textContent === "Ada")`)
+	p.wait(`text("#entity h2").startsWith("Walker") && text("#entity p").includes("owner: server · controller: Ada")`)
+	for range 3 {
+		var pos string
+		p.Eval(t, `cell("entity", "Walker.Body.Pos", 1)`, &pos)
+		p.wait(`cell("entity", "Walker.Body.Pos", 1) !== %q`, pos)
+	}
+	// Each figure is rounded to a tenth.
+	p.wait(`row("bytes", "Walker.Body.Pos") && Math.abs(rows("bytes").filter((r) => r.matches(".part, .total"))
+		.reduce((sum, r) => sum + (r.matches(".total") ? -1 : 1) * r.cells[1].textContent.replace(",", ""), 0)) < 0.05 * rows("bytes").length`)
+	p.wait(`document.querySelectorAll("#plots canvas").length === 5 && /Round trip \d+ ms/.test(text("#plots"))`)
+}
+
+func namesThePlantedBug(t *testing.T, b *chromium.Browser) {
+	s := serve(t, server.Config{Rules: haul(0.5)})
+	s.join(steer, client.Name("Ada"))
+	p := visit(t, b, s.admin)
+	p.wait(`cell("corrections", "Ship.Fuel", 2) > 30 && rows("corrections")[0] === row("corrections", "Ship.Fuel") && /Ship.Fuel [1-9]/.test(text("#plots"))`)
+	p.click(`row("corrections", "Ship.Fuel")`)
+	p.wait(`cell("entity", "Cargo", 1) === "0.5" && row("entity", "Cargo").matches(".owner")`)
+}
+
+func keepsTextAsText(t *testing.T, b *chromium.Browser) {
+	const markup = `"><img src=x onerror=window.ran=1><b>&amp;#`
+	s := listen(t, server.Config{Rules: haul(0.5)}).start(token)
+	s.join(steer, client.Name(markup), client.Room(markup))
+	p := visit(t, b, strings.Replace(s.admin, "//", "//anyone:"+token+"@", 1))
+	p.click(`row("corrections", "Ship.Fuel")`)
+	p.wait(`[text("#rooms"), rows("players")[0].cells[0].textContent, cell("entities", "Ship", 2), cell("corrections", "Ship.Fuel", 1),
+		JSON.parse(cell("entity", "Label", 1))].every((shown) => shown === %q) && text("#bytes small").includes(%[1]q)`, markup)
+	p.wait(`!window.ran && !document.querySelector("b, main img")`)
+}
+
+func picksFromTheMap(t *testing.T, b *chromium.Browser) {
+	s := serve(t, server.Config{Rules: func(r *server.Room) {
+		must(0, r.SetRange(5))
+		for _, x := range []float64{-20, 0, 20} {
+			must(dunlin.Spawn(r, Rock{geom.Vec3{X: 100 + x}}))
+		}
+		r.OnJoin(func(p *server.Player) { must(0, p.SetView(geom.Vec3{X: 120})) })
+	}})
+	p := visit(t, b, s.admin)
+	p.wait(`text("#notice").startsWith("No room")`)
+	leave := s.join(func(*client.Client) {}, client.Name("Ada"), client.Room("attic"))
+	p.wait(`text("#map small") === "Ada sees 1 of 3"`)
+	p.click(`document.querySelector("#map canvas")`)
+	p.wait(`cell("entity", "Pos", 1) === "100, 0, 0" && text("#entity p").includes("not seen by Ada")`)
+	p.click(`document.querySelector("#only")`)
+	p.click(`document.querySelector("#map canvas")`)
+	p.wait(`cell("entity", "Pos", 1) === "120, 0, 0"`)
+
+	s.join(func(*client.Client) {}, client.Name("Bob"), client.Room("cellar"))
+	leave()
+	p.wait(`text("#rooms") === "cellar" && row("players", "Bob")`)
+	s.stop()
+	p.wait(`text("#notice").includes("does not answer")`)
+}
+
+// A tape is a replay that only notes its orders.
+type tape struct {
+	mu     sync.Mutex
+	status playback.Status
+}
+
+func (t *tape) change(f func(*playback.Status)) playback.Status {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	f(&t.status)
+	return t.status
+}
+
+func (t *tape) Status() playback.Status { return t.change(func(*playback.Status) {}) }
+func (t *tape) SetPaused(on bool)       { t.change(func(s *playback.Status) { s.Paused = on }) }
+
+func (t *tape) SetSpeed(speed float64) error {
+	if speed > 8 {
+		return errors.New("too fast for a tape")
+	}
+	t.change(func(s *playback.Status) { s.Speed = speed })
+	return nil
+}
+
+func (t *tape) Seek(at float64) error {
+	t.change(func(s *playback.Status) { s.At = at })
+	return nil
+}
+
+func steersAReplay(t *testing.T, b *chromium.Browser) {
+	s, replay := listen(t, server.Config{}), &tape{status: playback.Status{Length: 200, Speed: 1}}
+	(*world.Handle[node.Node])(s.Server).Inner().Playback = replay
+	p := visit(t, b, s.start("").admin)
+	p.click(`document.querySelector("#pause")`)
+	p.Eval(t, `enter("#speed", 0.25); enter("#seek", 10); enter("#seek", 65.5)`, nil)
+	p.wait(`text("#pause") === "Play" && text("#clock") === "1:05.5 / 3:20.0"`)
+	p.Eval(t, `enter("#speed", 16)`, nil)
+	p.wait(`document.querySelector("#speed").value === "0.25"`)
+	if got := replay.Status(); got != (playback.Status{At: 65.5, Length: 200, Speed: 0.25, Paused: true}) {
+		t.Errorf("the replay is at %+v", got)
+	}
+}
+
+func isOutOfReach(t *testing.T, b *chromium.Browser) {
+	s, replay := listen(t, server.Config{}), &tape{status: playback.Status{Speed: 1}}
+	(*world.Handle[node.Node])(s.Server).Inner().Playback = replay
+	s.start("")
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<!doctype html><a href="%s">inspector</a>`, s.admin)
+	}))
+	defer other.Close()
+	p := visit(t, b, other.URL)
+	p.Eval(t, fmt.Sprintf(`fetch("%s/api/playback", { method: "POST", mode: "no-cors", body: '{"paused": true}' })`, s.admin), nil)
+	if replay.Status().Paused {
+		t.Error("another site's page paused the replay")
+	}
+	p.click(`document.querySelector("a")`) // as a game's own page may have
+	p.wait(`document.title.startsWith("haulers")`)
+}
