@@ -100,10 +100,12 @@ func (w *World) Revive(entities []*Entity) error {
 		}
 	}
 	for _, e := range entities {
-		if p := (*Player)(e.State); e.Table == w.Tables[0] && w.entities[p.Entity] != nil {
-			w.bound[p.Entity] = p
-		} else if e.Table == w.Tables[0] {
-			p.Entity = 0
+		if e.Table == w.Tables[0] {
+			if p := (*Player)(e.State); w.entities[p.Entity] != nil {
+				w.bound[p.Entity] = p
+			} else {
+				p.Entity = 0
+			}
 		}
 		w.Announce(e)
 	}
