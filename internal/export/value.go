@@ -23,7 +23,7 @@ func (s Span) each(f *recording.File, visit func(frame uint64, ops []recording.O
 		return err
 	}
 	for _, op := range c.Ops() {
-		earlier.Add(op)
+		earlier.Add(&op)
 	}
 	for ops := earlier.Ops; ; ops = nil {
 		frame, err := c.Next()

@@ -117,12 +117,12 @@ func (r *recorder) census() {
 			}
 		}
 	}
-	r.frame.Add(recording.Op{Verb: recording.Remove}) // of nothing, so that an empty room is counted too
+	r.frame.Add(&recording.Op{Verb: recording.Remove}) // of nothing, so that an empty room is counted too
 	r.frame.Census = len(r.frame.Ops)
 }
 
 // add adds an op, after the news of a scene that has been loaded since the last.
-func (r *recorder) add(op recording.Op) {
+func (r *recorder) add(op *recording.Op) {
 	r.followScene()
 	r.frame.Add(op)
 }
@@ -130,13 +130,13 @@ func (r *recorder) add(op recording.Op) {
 func (r *recorder) followScene() {
 	if s := &r.host.World.Scene; s.Number != 0 && (s.Number != r.sceneNumber || s.Name != r.scene) {
 		r.scene, r.sceneNumber = s.Name, s.Number
-		r.frame.Add(recording.Op{Verb: recording.Load, Name: s.Name, Number: s.Number})
+		r.frame.Add(&recording.Op{Verb: recording.Load, Name: s.Name, Number: s.Number})
 	}
 }
 
 func (r *recorder) put(e *world.Entity, row schema.Row) {
 	fields := schema.Row{Nums: row.Nums[:len(row.Nums)-world.MetaLanes], Texts: row.Texts}
-	r.add(recording.Op{Verb: recording.Put, ID: e.ID, Type: e.Table.Index, Row: fields, Meta: e.Meta})
+	r.add(&recording.Op{Verb: recording.Put, ID: e.ID, Type: e.Table.Index, Row: fields, Meta: e.Meta})
 }
 
 // putNow puts an entity as it is between two frames.
@@ -154,8 +154,11 @@ func (r *recorder) putFamily(e *world.Entity) {
 }
 
 func (r *recorder) Captured(e *world.Entity, row schema.Row, changed bool) {
-	if _, doubted := r.doubtful[e]; r.frame != nil && (changed || doubted) {
+	if _, doubted := r.doubtful[e]; doubted {
 		delete(r.doubtful, e)
+		changed = true
+	}
+	if changed && r.frame != nil {
 		r.put(e, row)
 	}
 }
@@ -168,7 +171,7 @@ func (r *recorder) Withdrawn(e *world.Entity, fate replicate.Fate) {
 	_, put := r.doubtful[e]
 	if _, sent := host.Subject(e).Source.History(replicate.View{}).Newest(); (sent || put) && e.Fate == replicate.Present {
 		r.putNow(e)
-		r.add(recording.Op{Verb: recording.Remove, ID: e.ID, Fate: fate})
+		r.add(&recording.Op{Verb: recording.Remove, ID: e.ID, Fate: fate})
 	}
 	if fate == replicate.Destroyed {
 		delete(r.doubtful, e)
@@ -178,7 +181,7 @@ func (r *recorder) Withdrawn(e *world.Entity, fate replicate.Fate) {
 func (r *recorder) Posted(ev *world.Event) {
 	if r.frame != nil {
 		r.putFamily(r.host.World.Entity(ev.Entity))
-		r.add(recording.Op{
+		r.add(&recording.Op{
 			Verb: recording.Send, ID: ev.Entity, Type: ev.Table.Index, Row: ev.Row,
 			Event: &recording.Event{From: ev.Player, Tick: ev.Tick, To: ev.To},
 		})
@@ -187,7 +190,7 @@ func (r *recorder) Posted(ev *world.Event) {
 
 func (r *recorder) Placed(key string, id world.ID) {
 	if r.frame != nil {
-		r.add(recording.Op{Verb: recording.Place, Name: key, ID: id})
+		r.add(&recording.Op{Verb: recording.Place, Name: key, ID: id})
 	}
 }
 

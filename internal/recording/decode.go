@@ -44,7 +44,7 @@ func (d *decoder) ops(f *Frame) {
 		case spent > 2*maxLanes || d.text > maxBlock:
 			d.fail(errLanes)
 		case f != nil && d.err == nil:
-			f.Add(op)
+			f.Add(&op)
 		}
 	}
 }

@@ -54,14 +54,14 @@ type Frame struct {
 }
 
 // Add adds an op, with a copy of its row.
-func (f *Frame) Add(op Op) {
+func (f *Frame) Add(op *Op) {
 	l, nums, texts := &f.lanes, len(f.lanes.Nums), len(f.lanes.Texts)
-	l.Nums, l.Texts = append(l.Nums, op.Row.Nums...), append(l.Texts, op.Row.Texts...)
+	l.Nums = append(l.Nums, op.Row.Nums...)
 	for _, text := range op.Row.Texts {
-		f.text += len(text)
+		l.Texts, f.text = append(l.Texts, text), f.text+len(text)
 	}
-	op.Row = schema.Row{Nums: l.Nums[nums:], Texts: l.Texts[texts:]}
-	f.Ops = append(f.Ops, op)
+	f.Ops = append(f.Ops, *op)
+	f.Ops[len(f.Ops)-1].Row = schema.Row{Nums: l.Nums[nums:], Texts: l.Texts[texts:]}
 }
 
 // Reset empties the frame, and keeps its memory.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,10 +15,12 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin"
+	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/internal/host"
 	"github.com/dunlin-net/dunlin/internal/recorder"
 	"github.com/dunlin-net/dunlin/internal/recording"
 	"github.com/dunlin-net/dunlin/internal/schema"
+	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/simtest"
 )
 
@@ -125,5 +128,29 @@ func TestARoomsNameStaysInTheFolderAndTakesNoOthersFile(t *testing.T) {
 	}
 	if files := must(os.ReadDir(folder)); len(files) != len(names) {
 		t.Errorf("%d recordings made the files %v", len(names), files)
+	}
+}
+
+func TestAServerThatStopsFinishesItsRecordings(t *testing.T) {
+	t.Parallel()
+	folder, path, ticked := t.TempDir(), "", make(chan struct{})
+	s := must(server.Listen(server.Config{Addr: "localhost:0", Game: game, Rules: func(room *server.Room) {
+		path = must(room.Record(folder))
+		room.OnTick(func(step dunlin.Step) {
+			if step.Tick == 10 {
+				close(ticked)
+			}
+		})
+	}}))
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	served := make(chan error, 1)
+	go func() { served <- s.Serve(ctx) }()
+	defer must(client.Dial(ctx, s.URL(), game)).Close()
+	<-ticked
+	stop()
+	must(0, <-served)
+	if f := must(open(must(os.ReadFile(path)))); f.Cut || f.First != 1 || f.Last < 5 {
+		t.Errorf("the file has frames %d to %d, and cut is %v", f.First, f.Last, f.Cut)
 	}
 }

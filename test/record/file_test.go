@@ -239,9 +239,16 @@ func FuzzFile(f *testing.F) {
 
 // FuzzBlocks gets past the checksums and the compression.
 func FuzzBlocks(f *testing.F) {
+	for seed := range uint64(4) {
+		m := newMatch(f, seed)
+		m.play(0.3)
+		m.file()
+		b := blocksOf(must(os.ReadFile(m.path)))
+		f.Add(b[0].body, b[1].body, uint8(b[1].last-b[1].first))
+	}
 	b := blocksOf(fixture())
-	f.Add(b[0].body, b[1].body, b[2].body)
-	f.Fuzz(func(t *testing.T, header, key, later []byte) {
-		use(t, fileOf(block{kind: 'H', body: header}, block{'K', b[1].first, b[1].last, key, 0}, block{'F', b[2].first, b[2].last, later, 0}))
+	f.Add(b[0].body, b[3].body, uint8(b[3].last-b[3].first))
+	f.Fuzz(func(t *testing.T, header, frames []byte, later uint8) {
+		use(t, fileOf(block{kind: 'H', body: header}, block{kind: 'K', first: 501, last: 501 + uint64(later), body: frames}))
 	})
 }
