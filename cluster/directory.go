@@ -23,8 +23,9 @@ const (
 	openTimeout = 30 * time.Second
 
 	// linger is how long a node answers joins after its last room has moved, since
-	// its own URL may be the first that their clients try.
-	linger = time.Second
+	// its own URL may be the only one that their clients know. It allows for a
+	// client that missed the goodbye, and must first notice the silence.
+	linger = 4 * time.Second
 )
 
 var errCutOff = ending.New(ending.Unavailable, "this server is cut off from its cluster; try again in a moment")
