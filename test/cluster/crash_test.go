@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	interval = 120 // steps between checkpoints, by default
+	interval = 2 * fullRate // steps between checkpoints, by default
 	backIn   = 25 * time.Second
 )
 
@@ -20,9 +20,10 @@ const (
 // It returns the room as it was, and when it died.
 func crash(t *testing.T, n *node, p *player) (view, time.Time) {
 	t.Helper()
+	p.do(func() { p.rate = fullRate })
 	p.saved()
 	for {
-		from := p.sees("a checkpoint to be half a second old", func(v view) bool { return v.Steps-v.SavedAt >= 30 && v.Steps-v.SavedAt < 60 })
+		from := p.sees("a checkpoint to have been written", func(v view) bool { return v.Steps-v.SavedAt >= 15 && v.Steps-v.SavedAt < 45 })
 		p.order(Order{})
 		if v := p.sees("a mark", func(v view) bool { return v.Marks > from.Marks }); v.SavedAt == from.SavedAt && n.last("tick").Step < v.SavedAt+interval-30 {
 			died := time.Now()
@@ -50,7 +51,7 @@ func checkRecovery(t *testing.T, dead, heir *node, p *player, before view, died 
 // The player has dialled the node that dies, and its machine refuses nothing.
 func TestAnotherNodeTakesTheRoomsOfAKilledOne(t *testing.T) {
 	t.Parallel()
-	s := settings{NATS: startNATS(t).url()}
+	s := settings{NATS: startNATS(t).url(), TickRate: fullRate}
 	a, wireA := startFarNode(t, s, 100*time.Millisecond)
 	b, wireB := startFarNode(t, s, 100*time.Millisecond)
 	join(t, a.url)
@@ -65,7 +66,7 @@ func TestAnotherNodeTakesTheRoomsOfAKilledOne(t *testing.T) {
 
 func TestAKilledServerComesBackFromItsFolder(t *testing.T) {
 	t.Parallel()
-	n := startNode(t, settings{Folder: t.TempDir()})
+	n := startNode(t, settings{Folder: t.TempDir(), TickRate: fullRate})
 	p := join(t, n.url)
 	before, died := crash(t, n, p)
 	checkRecovery(t, n, startNode(t, n.settings), p, before, died)

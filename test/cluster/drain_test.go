@@ -15,7 +15,7 @@ import (
 func TestADrainLosesNothingAndPausesUnderASecond(t *testing.T) {
 	t.Parallel()
 	const trip = 100 * time.Millisecond
-	s := settings{NATS: startNATS(t).url()}
+	s := settings{NATS: startNATS(t).url(), TickRate: fullRate}
 	first, _ := startFarNode(t, s, trip)
 	next, _ := startFarNode(t, s, trip)
 	nodes, players := fleet{first, next}, []*player{join(t, first.url), join(t, next.url)}
@@ -25,7 +25,7 @@ func TestADrainLosesNothingAndPausesUnderASecond(t *testing.T) {
 		spare, _ := startFarNode(t, s, trip)
 		nodes = append(nodes, spare)
 		for _, p := range players {
-			p.do(func() { p.Pause = 0 })
+			p.do(func() { p.Pause, p.rate = 0, fullRate })
 		}
 		running.drain()
 		var pause time.Duration

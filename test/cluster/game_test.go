@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -36,12 +37,16 @@ var game = dunlin.NewGame("beats",
 	dunlin.Event[Beat](), dunlin.Event[Note](dunlin.FromClients()), dunlin.Event[Order](dunlin.FromClients()),
 )
 
+// Tests that hold a stated time run at the server's default rate. The rest spare the machine.
+const fullRate, slowRate = 60, 10
+
 // Settings are those of one node.
 type settings struct {
 	Addr, PublicAddr string
 	NATS, Folder     string
 	Lease, Grace     time.Duration
 	MaxRooms         int
+	TickRate         int // slowRate by default
 	Origins          []string
 	Ballast          int // bytes in each checkpoint that do not compress
 }
@@ -123,14 +128,14 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
-	must(flag.Set("test.parallel", "8")) // they mostly wait, so the number of cores is too few
+	must(flag.Set("test.parallel", "12")) // they mostly wait, so the number of cores is too few
 	m.Run()
 }
 
 func (s settings) serve() error {
 	config := server.Config{
 		Game: game, Rules: s.rules, Addr: s.Addr, PublicAddr: s.PublicAddr, Origins: s.Origins,
-		Checkpoints: s.Folder, Grace: s.Grace, MaxRooms: s.MaxRooms,
+		Checkpoints: s.Folder, Grace: s.Grace, MaxRooms: s.MaxRooms, TickRate: cmp.Or(s.TickRate, slowRate),
 	}
 	if s.NATS != "" {
 		config.Cluster = cluster.New(cluster.Config{NATS: s.NATS, Lease: s.Lease})

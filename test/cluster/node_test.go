@@ -52,7 +52,7 @@ func (n *node) answers(path string) int {
 
 // said returns the node's reports of one kind.
 func (n *node) said(what string) (reports []report) {
-	for line := range strings.Lines(n.out.String()[n.read:]) {
+	for line := range strings.Lines(n.out.from(n.read)) {
 		if strings.HasSuffix(line, "\n") {
 			var r report
 			check(n.t, json.Unmarshal([]byte(line), &r))

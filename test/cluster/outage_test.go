@@ -25,7 +25,7 @@ func TestALeaderElectionStopsNoRoom(t *testing.T) {
 
 	// Only once a whole lease has passed is it sure to have been renewed.
 	from := players[0].plays()
-	players[0].sees("a lease to pass", func(v view) bool { return v.Steps > from.Steps+19*60 })
+	players[0].sees("a lease to pass", func(v view) bool { return v.Steps > from.Steps+19*slowRate })
 	players = append(players, join(t, nodes[0].url, client.Room("c")))
 	for _, p := range players {
 		p.lostNothing()

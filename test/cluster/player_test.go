@@ -30,9 +30,10 @@ type view struct {
 
 // A player plays on a goroutine of its own, and sends a note each frame.
 type player struct {
-	t  *testing.T
-	mu sync.Mutex
-	c  *client.Client
+	t    *testing.T
+	mu   sync.Mutex
+	c    *client.Client
+	rate time.Duration // frames a second
 	view
 }
 
@@ -40,7 +41,7 @@ func join(t *testing.T, url string, options ...client.Option) *player {
 	t.Helper()
 	c, err := client.Dial(t.Context(), url, game, options...)
 	check(t, err)
-	p := &player{t: t, c: c}
+	p := &player{t: t, c: c, rate: slowRate}
 	c.OnRestore(func() { p.Restores++ })
 	dunlin.On(c, func(_ dunlin.Origin, b Beat) {
 		if p.Beats > 0 {
@@ -56,8 +57,8 @@ func join(t *testing.T, url string, options ...client.Option) *player {
 	var playing sync.WaitGroup
 	t.Cleanup(playing.Wait)
 	playing.Go(func() {
-		for t.Context().Err() == nil && p.frame() {
-			time.Sleep(time.Second / 60)
+		for pause := p.frame(); pause > 0 && t.Context().Err() == nil; pause = p.frame() {
+			time.Sleep(pause)
 		}
 	})
 	p.plays()
@@ -70,7 +71,8 @@ func (p *player) follow(last, next int) {
 	}
 }
 
-func (p *player) frame() bool {
+// frame returns the time until the next, or 0 if the session has ended.
+func (p *player) frame() time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.Sent++
@@ -82,7 +84,10 @@ func (p *player) frame() bool {
 	for range dunlin.All[Mark](p.c) {
 		p.Marks++
 	}
-	return p.Err == nil
+	if p.Err != nil {
+		return 0
+	}
+	return time.Second / p.rate
 }
 
 func (p *player) do(f func()) {

@@ -24,7 +24,7 @@ const patience = 90 * time.Second
 
 func await(t *testing.T, what string, ready func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !ready(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !ready(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited %v for %s", patience, what)
 		}
@@ -66,10 +66,12 @@ func (o *output) Write(p []byte) (int, error) {
 	return o.text.Write(p)
 }
 
-func (o *output) String() string {
+func (o *output) String() string { return o.from(0) }
+
+func (o *output) from(offset int) string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.text.String()
+	return string(o.text.Bytes()[offset:])
 }
 
 // A process ends with its test.
@@ -131,5 +133,7 @@ func (p *process) drain() {
 	p.t.Helper()
 	p.signal(syscall.SIGTERM)
 	await(p.t, "a drained process to end", p.hasEnded)
-	check(p.t, p.err)
+	if !p.cmd.ProcessState.Success() {
+		p.t.Fatal(p.err)
+	}
 }
