@@ -104,6 +104,7 @@ func TestTheExitCodeAndMessageSayWhatHappened(t *testing.T) {
 		{serve + "--token-secret hunter2", 2, "token-secret"},
 		{"DUNLIN_TOKEN_SECRET=x " + serve + "--admit-anyone", 2, "only one of"},
 		{serve + "--page . --checkpoints saved/rooms", 2, "--checkpoints is inside --page"},
+		{serve + "--page . --admin-token-file token", 2, "--admin-token-file is inside --page"},
 		{"token ada", 2, "give one of --token-secret-file"},
 		{"token --token-secret-file good.toml", 2, "give one player"},
 		{"token --token-secret-file good.toml --for -1s ada", 2, "--for"},

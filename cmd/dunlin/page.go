@@ -17,7 +17,7 @@ func checkPage(c *cli.Command) error {
 	if err != nil {
 		return nil // there is none, or loading it will say
 	}
-	for _, flag := range []string{"tls-key", "acme-cache", "token-secret-file", "checkpoints", "record"} {
+	for _, flag := range []string{"tls-key", "acme-cache", "token-secret-file", "admin-token-file", "cluster-credentials", "checkpoints", "record"} {
 		if path := c.String(flag); path != "" && inside(path, page) {
 			return fmt.Errorf("--%s is inside --page, where anyone could fetch it; move it out", flag)
 		}
