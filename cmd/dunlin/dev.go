@@ -60,7 +60,7 @@ func runDev(ctx context.Context, c *cli.Command) error {
 	}
 	url := "http://" + net.JoinHostPort(host, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
 	return dev.Run(ctx, dev.Config{
-		Project: project, Listener: listener, Network: network, Log: c.Root().ErrWriter,
+		Project: project, Listener: listener, URL: url, Network: network, Log: c.Root().ErrWriter,
 		Ready: func() {
 			fmt.Fprintln(c.Root().ErrWriter, "Open this in two windows, and play. Ctrl+C stops it.")
 			fmt.Fprintln(c.Root().Writer, url)

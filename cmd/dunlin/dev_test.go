@@ -36,6 +36,13 @@ func (term *terminal) String() string {
 	return term.text.String()
 }
 
+// after returns the rest of the last line that has some text.
+func (term *terminal) after(text string) string {
+	parts := strings.Split(term.String(), text)
+	rest, _, _ := strings.Cut(parts[len(parts)-1], "\n")
+	return rest
+}
+
 func eventually(t *testing.T, what string, done func() bool) {
 	t.Helper()
 	for start := time.Now(); !done(); time.Sleep(20 * time.Millisecond) {
@@ -76,7 +83,7 @@ func TestANewProjectIsPlayedEditedBrokenAndMended(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	edit(t, dir, "web/main.ts", "const held", "Object.assign(globalThis, { client, Comet });\nconst held")
-	edit(t, dir, "main.go", "func main() {", "func main() {\n"+`fmt.Println("dev is", os.Getenv("DUNLIN_DEV"))`)
+	edit(t, dir, "main.go", "func main() {", "func main() {\n"+`fmt.Println("starting on", os.Getenv("DUNLIN_ADDR"))`)
 	edit(t, dir, "game/game.go", "40 * step.DT", "forty * step.DT")
 
 	cmd, term, url := startDev(t, dir, "--rtt", "80ms", "--jitter", "5", "--loss", "2%")
@@ -105,7 +112,7 @@ func TestANewProjectIsPlayedEditedBrokenAndMended(t *testing.T) {
 	broken("<img src=x>")
 	edit(t, dir, "web/main.ts", "const <img src=x> held", "document.title = 'edited';\nconst held")
 	page.Wait(t, `document.title === "edited" && !document.querySelector("img")`)
-	if n := strings.Count(term.String(), "dev is 1"); n != 1 {
+	if n := strings.Count(term.String(), "starting on"); n != 1 {
 		t.Errorf("a change to the page alone leaves the server running, but it has started %d times", n)
 	}
 
@@ -115,9 +122,14 @@ func TestANewProjectIsPlayedEditedBrokenAndMended(t *testing.T) {
 	edit(t, dir, "main.go", "game.Comet{}", "game.Comet{Score: 70}")
 	playing("score >= 70")
 
+	if got := term.after("serving at "); got != url {
+		t.Errorf("the server seems to be at %s, not %s", got, url)
+	}
+	page.Call(t, "Page.navigate", map[string]string{"url": term.after("inspector at ") + "/metrics"}, nil)
+	page.Wait(t, `document.body.innerText.includes("dunlin_players")`)
+
 	_ = cmd.Process.Kill() // the wait for its server would say
-	log := term.String()
-	server, _, _ := strings.Cut(log[strings.LastIndex(log, "http://")+len("http://"):], "\n")
+	server := term.after("starting on ")
 	eventually(t, "the server at "+server+" has gone", func() bool {
 		conn, err := net.Dial("tcp", server)
 		if err == nil {

@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/dunlin-net/dunlin"
+	"github.com/dunlin-net/dunlin/admin"
 	"github.com/dunlin-net/dunlin/examples/starter/game"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/server"
@@ -21,6 +22,7 @@ var files embed.FS
 func main() {
 	page := server.Files(must(fs.Sub(files, "dist")))
 	srv := must(server.Listen(server.Config{Addr: os.Getenv("DUNLIN_ADDR"), Game: game.Game, Rules: rules, Page: page}))
+	must(admin.Start(srv, admin.Config{Addr: os.Getenv("DUNLIN_ADMIN_ADDR")})) // the inspector, if that is set
 	fmt.Println("serving at", srv.URL())
 	must(srv, srv.Serve(context.Background()))
 }

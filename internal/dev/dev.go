@@ -27,6 +27,7 @@ const poll = 200 * time.Millisecond
 type Config struct {
 	Project  bundle.Project
 	Listener net.Listener // on loopback
+	URL      string       // of the listener
 	Network  Network
 	Ready    func()    // called once, when the first build has succeeded or failed
 	Log      io.Writer // gets progress, errors and the server's output, from several goroutines
@@ -48,7 +49,12 @@ func Run(ctx context.Context, c Config) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	s := &session{Config: c, front: newFront(c.Network), scratch: scratch}
+	s := &session{Config: c, front: newFront(c.Network), scratch: scratch, admin: os.Getenv(adminVariable)}
+	if s.admin == "" {
+		if s.admin, err = freeAddr(c.Listener.Addr().(*net.TCPAddr).Port + 1); err != nil {
+			return err
+		}
+	}
 	defer s.stopServer()
 
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -69,6 +75,7 @@ type session struct {
 	Config
 	front   *front
 	scratch string // a folder for the server's binaries
+	admin   string // the inspector's address, which outlasts each server so that its page does
 
 	outside []string // what the Go code is built from, besides the project's own Go files
 	seen    sources  // as they were when the last build began
@@ -76,6 +83,7 @@ type session struct {
 	server  *server // nil if none is running
 	stale   bool    // the core or the server is not of the present code
 	builds  int
+	told    bool // where the inspector is
 }
 
 func (s *session) loop(ctx context.Context) {
@@ -147,8 +155,13 @@ func (s *session) build(ctx context.Context, code bool) (bundle.Page, error) {
 		return nil, err
 	}
 	s.stopServer()
-	s.server, err = startServer(ctx, s.Project.Dir, program, s.Log)
+	s.server, err = s.startServer(ctx, program)
 	s.stale = err != nil
+	// The stock server says so itself.
+	if err == nil && !s.told && !s.Project.Stock && answers(ctx, s.admin) {
+		s.told = true
+		fmt.Fprintf(s.Log, "inspector at http://%s\n", s.admin)
+	}
 	return page, err
 }
 

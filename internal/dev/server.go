@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,6 +22,8 @@ import (
 const (
 	startTimeout = time.Minute
 	maxOutput    = 16 << 10 // bytes of a dead server's last output that the page shows
+
+	adminVariable = "DUNLIN_ADMIN_ADDR"
 )
 
 // compile returns the command line of the project's server.
@@ -39,7 +42,7 @@ func (s *session) compile(ctx context.Context) ([]string, error) {
 		}
 	}
 	var out bytes.Buffer
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", program, ".")
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", program, ".")
 	// A go command that is stopped leaves its temporary files.
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.Project.Dir, append(os.Environ(), "GOTMPDIR="+s.scratch), &out, &out
 	if err := child.Run(ctx, cmd); err != nil {
@@ -60,36 +63,46 @@ type exitError struct{ summary, output string }
 
 func (e *exitError) Error() string { return e.summary + "\n\n" + e.output }
 
-// startServer runs a program, and returns once it listens.
-func startServer(ctx context.Context, dir string, program []string, log io.Writer) (*server, error) {
-	addr, err := freeAddr()
+// startServer runs a program, and returns once it answers.
+func (s *session) startServer(ctx context.Context, program []string) (*server, error) {
+	addr, err := freeAddr(0)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	s := &server{program[0], addr, cancel, make(chan error, 1)}
-	output := &tail{log: log}
+	started := &server{program[0], addr, cancel, make(chan error, 1)}
+	output := &tail{log: s.Log, private: []byte("http://" + addr), public: []byte(s.URL)}
 	cmd := exec.Command(program[0], program[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, append(os.Environ(), "DUNLIN_ADDR="+addr, "DUNLIN_DEV=1"), output, output
+	cmd.Dir, cmd.Stdout, cmd.Stderr = s.Project.Dir, output, output
+	cmd.Env = append(os.Environ(), "DUNLIN_ADDR="+addr, adminVariable+"="+s.admin)
 	go func() {
 		defer cancel()
 		how := cmp.Or(child.Run(ctx, cmd), errors.New("exit status 0"))
-		s.ended <- &exitError{fmt.Sprintf("The server has stopped: %v", how), strings.ToValidUTF8(string(output.last), "")}
+		started.ended <- &exitError{fmt.Sprintf("The server has stopped: %v", how), strings.ToValidUTF8(string(output.last), "")}
 	}()
-	for timeout := time.After(startTimeout); ; {
-		if conn, err := net.DialTimeout("tcp", addr, time.Second); err == nil {
-			conn.Close()
-			return s, nil
-		}
+	for timeout := time.After(startTimeout); !answers(ctx, addr); {
 		select {
-		case err := <-s.ended:
+		case err := <-started.ended:
 			return nil, err
 		case <-timeout:
-			s.stop()
-			return nil, errors.New(`the server does not listen where it was told to; set Config.Addr to os.Getenv("DUNLIN_ADDR")`)
+			started.stop()
+			return nil, errors.New(`the server does not answer where it was told to; set Config.Addr to os.Getenv("DUNLIN_ADDR"), with no TLS`)
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
+	return started, nil
+}
+
+// answers reports whether an address serves HTTP.
+func answers(ctx context.Context, addr string) bool {
+	request, err := http.NewRequestWithContext(ctx, http.MethodHead, "http://"+addr+"/healthz", nil)
+	if err != nil {
+		return false
+	}
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: time.Second}
+	response, err := client.Do(request)
+	// A server with TLS answers that the request is bad.
+	return err == nil && response.Body.Close() == nil && response.StatusCode != http.StatusBadRequest
 }
 
 func (s *server) stop() {
@@ -97,31 +110,34 @@ func (s *server) stop() {
 	<-s.ended
 }
 
-// freeAddr returns a loopback address that is free for both TCP and UDP.
-func freeAddr() (string, error) {
-	for tries := 1; ; tries++ {
-		tcp, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return "", err
+// freeAddr returns a loopback address that is free for both TCP and UDP, with the
+// given port if it can.
+func freeAddr(port int) (addr string, err error) {
+	for range 10 {
+		var tcp net.Listener
+		if tcp, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			var udp net.PacketConn
+			udp, err = net.ListenPacket("udp", tcp.Addr().String())
+			if tcp.Close(); err == nil {
+				return tcp.Addr().String(), udp.Close()
+			}
 		}
-		udp, err := net.ListenPacket("udp", tcp.Addr().String())
-		tcp.Close()
-		if err == nil {
-			return tcp.Addr().String(), udp.Close()
-		} else if tries == 10 {
-			return "", err
-		}
+		port = 0
 	}
+	return "", err
 }
 
-// A tail passes output on, and keeps the last of it.
+// A tail passes a server's output on, and keeps the last of it. Where the server
+// names its private URL, which has no page, it puts the one to open.
 type tail struct {
-	log  io.Writer
-	last []byte
+	log             io.Writer
+	private, public []byte
+	last            []byte
 }
 
 func (t *tail) Write(p []byte) (int, error) {
 	t.last = append(t.last, p...)
 	t.last = t.last[max(0, len(t.last)-maxOutput):]
-	return t.log.Write(p)
+	_, err := t.log.Write(bytes.ReplaceAll(p, t.private, t.public))
+	return len(p), err
 }

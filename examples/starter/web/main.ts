@@ -6,7 +6,7 @@ client.onDisconnect((why) => (document.querySelector("p")!.textContent = why.mes
 const trails = client.views(Comet, { make: (): Vec2[] => [] });
 const held: Record<string, boolean> = {};
 onkeydown = onkeyup = (e) => void (held[e.key] = e.type === "keydown");
-const axis = (less: string, more: string) => (held[more] ? 1 : 0) - (held[less] ? 1 : 0);
+const axis = (less: string, more: string) => (held[`Arrow${more}`] ? 1 : 0) - (held[`Arrow${less}`] ? 1 : 0);
 
 const pen = document.querySelector("canvas")!.getContext("2d")!;
 function disc({ x, y }: Vec2, radius: number, color: string, glow = 0, label = "") {
@@ -19,14 +19,13 @@ function disc({ x, y }: Vec2, radius: number, color: string, glow = 0, label = "
 
 requestAnimationFrame(function frame(now) {
   const me = client.playerEntity();
-  const dir = { x: axis("ArrowLeft", "ArrowRight"), y: axis("ArrowUp", "ArrowDown") };
-  if (client.hasControl(me)) client.setInput(Comet, me, { dir });
+  if (client.hasControl(me)) client.setInput(Comet, me, { dir: { x: axis("Left", "Right"), y: axis("Up", "Down") } });
   client.update(); // predicts your comet, and interpolates the others
   pen.reset();
   disc({ x: 0, y: 0 }, 10.5, "#141b47", 60);
   for (const star of client.all(Star).values()) disc(star.pos, 0.35 + 0.06 * Math.sin(now / 150), "#ffe9a0", 40);
   trails.forEach((trail, comet, id) => {
-    const hue = 47 + 137 * client.controller(id);
+    const hue = 47 + 137 * (client.controller(id) ?? 0);
     if (trail.push({ ...comet.pos }) > 30) trail.shift();
     trail.forEach((at, i) => disc(at, i / 60, `hsl(${hue} 90% 60% / 25%)`));
     disc(comet.pos, 0.5, `hsl(${hue} 100% 75%)`, 30, `${id === me ? "you: " : ""}${comet.score}`);
