@@ -70,3 +70,15 @@ need-cc: need-go
 need-node:
 	$(call need,node,install Node.js 20.19 or later from https://nodejs.org)
 	$(call need,npm,install it with Node.js from https://nodejs.org)
+
+# The native example is a module of its own, which ./... leaves out.
+.PHONY: lint-native compat
+lint: lint-native
+lint-native: need-go
+	go vet -C examples/native ./...
+	cd examples/native && ../../.ci/golangci-lint run
+
+# This records the Go API, the flags and the routes that later commits must keep.
+# After a release, its diff may only add lines.
+compat: need-go
+	go test ./test/compat -record
