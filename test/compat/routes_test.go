@@ -29,6 +29,7 @@ var requests = []struct{ to, method, path, body string }{
 	{"server", "GET", "/rooms", ""},
 	{"server", "GET", "/healthz", ""},
 	{"server", "GET", "/readyz", ""},
+	{"admin", "GET", "/", ""},
 	{"admin", "GET", "/metrics", ""},
 	{"admin", "GET", "/debug/pprof/", ""},
 	{"admin", "GET", "/debug/pprof/heap", ""},
