@@ -114,7 +114,7 @@ func (s *fileServer) pack(name string, info fs.FileInfo) *packedFile {
 		}
 		p.hash = fmt.Sprintf("%.16x", sha256.Sum256(data))
 		var out bytes.Buffer
-		zipper := gzip.NewWriter(&out)
+		zipper, _ := gzip.NewWriterLevel(&out, gzip.BestCompression) // the level is valid
 		_, err = zipper.Write(data)
 		if cmp.Or(err, zipper.Close()) == nil && out.Len() < len(data)*9/10 {
 			p.gzipped = out.Bytes()

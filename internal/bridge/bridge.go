@@ -2,7 +2,7 @@
 // calls verbs by number, and arguments, answers and callbacks are all words in the
 // form of schema.Flat. It knows nothing of sockets or clocks, which the page owns.
 //
-// Its other half is sdk/web/src, which is always of the same version.
+// Its other half is sdk/web/src.
 package bridge
 
 import (
@@ -20,6 +20,10 @@ import (
 	"github.com/dunlin-net/dunlin/internal/schema"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
+
+// revision changes whenever a verb's words do. A page may get its half from npm and
+// this one from the Go module, so core.ts has the same number, and checks it.
+const revision = 1
 
 // A Page is what a bridge needs of JavaScript.
 type Page interface {
@@ -73,7 +77,8 @@ func New(game *world.Game, page Page) *Bridge {
 // after, since callbacks use the same words.
 type verb func(*Bridge) error
 
-// verbs has the verbs in the order of their names, after one that lists those.
+// verbs has the verbs in the order of their names, after one that gives the
+// revision and lists those.
 var verbs = func() []verb {
 	all := map[string]verb{}
 	for _, group := range []map[string]verb{sessionVerbs, readVerbs, changeVerbs, hookVerbs} {
@@ -81,6 +86,7 @@ var verbs = func() []verb {
 	}
 	names := slices.Sorted(maps.Keys(all))
 	list := []verb{func(b *Bridge) error {
+		b.put(revision)
 		b.putInt(len(names))
 		for _, name := range names {
 			b.putText(name)

@@ -8,11 +8,13 @@ import (
 	"github.com/dunlin-net/dunlin/internal/command"
 	"github.com/dunlin-net/dunlin/internal/ending"
 	"github.com/dunlin-net/dunlin/internal/guest"
-	"github.com/dunlin-net/dunlin/internal/join"
 	"github.com/dunlin-net/dunlin/internal/netsim"
 	"github.com/dunlin-net/dunlin/internal/transport"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
+
+// protocolVersion is join.Version. To import that package would add 20 KB to a download.
+const protocolVersion = 1
 
 var sessionVerbs = map[string]verb{
 	"declare":      (*Bridge).declare,
@@ -66,7 +68,7 @@ func (b *Bridge) declare() (err error) {
 	if ours, err := Declared(b.game); err != nil || !bytes.Equal(ours, theirs) {
 		return errors.New("game.ts and the WebAssembly core are from different builds; run dunlin build again, and serve both")
 	}
-	b.putInt(join.Version)
+	b.putInt(protocolVersion)
 	b.putInt(b.game.Version)
 	return nil
 }

@@ -41,6 +41,17 @@ var (
 	forWasm = []string{"GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0"}
 	forHere = []string{"GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH}
 	reactor = []string{"-buildmode=c-shared", "-trimpath"}
+
+	// Inlining adds a tenth to the download. So the standard library and Dunlin's
+	// core go without, but for the arithmetic that runs for every entity. The
+	// game's own packages keep it. The runtime alone also drops its checks on its own
+	// indexes.
+	lean = []string{
+		"-gcflags=std=-l", "-gcflags=" + module + "=-l", "-gcflags=" + module + "/internal/...=-l",
+		"-gcflags=runtime=-l -B",
+		"-gcflags=math/...=", "-gcflags=encoding/binary=",
+		"-gcflags=" + module + "/internal/bitio=", "-gcflags=" + module + "/internal/codec=", "-gcflags=" + module + "/internal/timeline=",
+	}
 )
 
 // fromPackage compiles one program twice. For WebAssembly it is the core. For this
@@ -106,10 +117,11 @@ func compile(ctx context.Context, dir string, env []string, output string, args 
 
 func compileCore(ctx context.Context, dir, temp string, args ...string) ([]byte, error) {
 	core := filepath.Join(temp, "core.wasm")
-	if err := compile(ctx, dir, forWasm, core, slices.Concat(reactor, args)...); err != nil {
+	if err := compile(ctx, dir, forWasm, core, slices.Concat(reactor, lean, args)...); err != nil {
 		return nil, err
 	}
-	return os.ReadFile(core)
+	data, err := os.ReadFile(core)
+	return joinSegments(data), err
 }
 
 func describe(ctx context.Context, dir, temp, overlay string) ([]byte, error) {

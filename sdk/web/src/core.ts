@@ -13,6 +13,10 @@ interface Exports {
 /** Reads all of a callback's words, and only then runs the game's code. */
 export type Callback = (words: WordReader) => void;
 
+/** That of Go's package bridge. */
+const revision = 1;
+const mismatch = "@dunlin-net/web and the core are of different versions; install the package in the version of the game's Go module";
+
 // The first word of an answer.
 const succeeded = 0;
 const failed = 1;
@@ -74,6 +78,7 @@ export class Core {
       throw core.#crashed(error);
     }
     const names = core.#run(0);
+    if (names.int() !== revision) throw new DunlinError("invalid", mismatch);
     for (let verb = 1, count = names.int(); verb <= count; verb++) core.#verbs.set(names.string(), verb);
     return core;
   }
@@ -87,7 +92,7 @@ export class Core {
   /** Runs a verb that changes no entity. Its answer is good until the next call. */
   ask(verb: string, args: WordWriter = this.args()): WordReader {
     const number = this.#verbs.get(verb);
-    if (number === undefined) throw new DunlinError("invalid", "@dunlin-net/web and the core are of different versions; use one");
+    if (number === undefined) throw new DunlinError("invalid", mismatch);
     return this.#run(number, args);
   }
 

@@ -1,0 +1,3 @@
+package game
+
+import _ "github.com/dunlin-net/dunlin/server"

@@ -1,0 +1,7 @@
+package game
+
+import "github.com/dunlin-net/dunlin"
+
+var Game = dunlin.NewGame("unbounded", dunlin.Event[Chat]())
+
+type Chat struct{ Text string }
