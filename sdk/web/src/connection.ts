@@ -73,7 +73,7 @@ function openWebTransport(ticket: Ticket): Connection {
       Object.assign(datagrams, { incomingHighWaterMark: keptDatagrams, incomingMaxBufferedDatagrams: keptDatagrams });
       Object.assign(datagrams, { outgoingHighWaterMark: maxQueuedDatagrams, outgoingMaxBufferedDatagrams: maxQueuedDatagrams });
       writer = (datagrams.createWritable?.() ?? datagrams.writable).getWriter();
-      receive(datagrams.readable.getReader()).then(end, end);
+      receive((datagrams.readable as ReadableStream<Uint8Array>).getReader()).then(end, end);
     }),
     send(payload) {
       if (!writer || queued >= maxQueuedDatagrams) return;

@@ -38,6 +38,7 @@ export interface Listing {
 
 /** The most bytes in an answer. */
 const maxAnswer = 4 << 20;
+const maxURLs = 16;
 
 export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return Uint8Array.from(atob(text), (c) => c.charCodeAt(0));
@@ -82,7 +83,7 @@ export async function requestTicket(url: URL, request: JoinRequest, signal: Abor
       session: text(t.session),
       run: text(t.run),
       grace: Number(t.grace),
-      urls: list(t.urls),
+      urls: list(t.urls).slice(0, maxURLs).flatMap((other) => (URL.canParse(other) ? new URL(other).href : [])),
       websocket,
       webtransport: text(t.webtransport),
       certificates: list(t.certificates).map(fromBase64),

@@ -11,7 +11,7 @@ const quietAfter = 80;
 const idleAfter = 2000;
 /** And one that has never updated, and so may still be setting up its callbacks, after this long. */
 const setupTime = 10_000;
-/** A try at resuming has this long, and a second more for each round of the servers. */
+/** A try at resuming has this long, and a second more for each round in which no server answers. */
 const firstTry = 2000;
 const longestTry = 10_000;
 const maxBackoff = 1000;
@@ -42,6 +42,8 @@ export class Session {
   readonly #route: Route;
   readonly #stop = new AbortController();
   #timer: ReturnType<typeof setInterval> | undefined;
+  /** Of the server that last gave a ticket. */
+  #lastURL: string;
   #joined = false;
   #heard = false;
   #lost = false;
@@ -54,6 +56,7 @@ export class Session {
   constructor(core: Core, route: Route) {
     this.#core = core;
     this.#route = route;
+    this.#lastURL = route.url.href;
   }
 
   /** Resolves once the player has joined. */
@@ -176,28 +179,32 @@ export class Session {
   /** Tries the game's servers in turn until one takes the session back, or the core gives up. */
   async #reconnect(): Promise<void> {
     this.#reconnecting = true;
-    for (let tries = 0; this.#lost && !this.ended; tries++) {
-      const urls = [this.#route.url, ...this.ticket.urls];
-      const rounds = Math.floor(tries / urls.length);
+    for (let tries = 0, unanswered = 0; this.#lost && !this.ended; tries++) {
+      const urls = [...new Set([this.#lastURL, this.#route.url.href, ...this.ticket.urls])];
+      const rounds = (count: number) => Math.floor(count / urls.length);
+      const timeout = AbortSignal.timeout(Math.min(firstTry + 1000 * rounds(unanswered), longestTry));
       try {
-        await this.#resumeAt(urls[tries % urls.length]!, Math.min(firstTry + 1000 * rounds, longestTry));
+        await this.#resumeAt(urls[tries % urls.length]!, timeout);
       } catch (error) {
+        // If one server answers, the network is not slow, and a silent one is not worth more time.
+        unanswered = timeout.aborted ? unanswered + 1 : 0;
         if (error instanceof Disconnect && error.reason !== "unavailable") this.#giveUp(error);
         // At random, so that a server's clients do not all come back at one moment.
-        else await sleep((Math.min(100 * 2 ** rounds, maxBackoff) * (1 + Math.random())) / 2);
+        else await sleep((Math.min(100 * 2 ** rounds(tries), maxBackoff) * (1 + Math.random())) / 2);
       }
     }
     this.#reconnecting = false;
   }
 
-  async #resumeAt(address: string | URL, timeout: number): Promise<void> {
+  async #resumeAt(address: string, timeout: AbortSignal): Promise<void> {
     const { request, transports, insecure } = this.#route;
     const url = parseURL(address);
     if (!insecure) checkPrivate(url);
-    const signal = AbortSignal.any([this.#stop.signal, AbortSignal.timeout(timeout)]);
+    const signal = AbortSignal.any([this.#stop.signal, timeout]);
     const { version, game, gameVersion } = request;
     const { room, session } = this.ticket;
     const ticket = await requestTicket(url, { version, game, gameVersion, room, session }, signal);
+    this.#lastURL = address;
     // A transport that opened and then carried nothing goes last.
     const silent = this.#heard ? undefined : this.connection.transport;
     const choices = transports.toSorted((a, b) => Number(a === silent) - Number(b === silent));

@@ -1,5 +1,5 @@
 import { DunlinError } from "./errors.js";
-import type { Quat } from "./game.js";
+import type { Init, Quat } from "./game.js";
 
 /** The most bytes that the arguments of one call may take. */
 const maxBytes = 256 << 20;
@@ -102,15 +102,15 @@ export class WordWriter {
     return this;
   }
 
-  vec2(v: Partial<Quat> | undefined, path: string): this {
+  vec2(v: Init<Quat> | undefined, path: string): this {
     return this.object(v, path).float(v?.x, path).float(v?.y, path);
   }
 
-  vec3(v: Partial<Quat> | undefined, path: string): this {
+  vec3(v: Init<Quat> | undefined, path: string): this {
     return this.vec2(v, path).float(v?.z, path);
   }
 
-  quat(q: Partial<Quat> | undefined, path: string): this {
+  quat(q: Init<Quat> | undefined, path: string): this {
     return this.vec3(q, path).float(q?.w, path);
   }
 
@@ -131,7 +131,7 @@ export class WordWriter {
 
   /** Checks a struct, whose fields are written next. */
   object(value: unknown, path: string): this {
-    if (value !== undefined && (typeof value !== "object" || Array.isArray(value))) refuse(path, "an object", value);
+    if (value === null || Array.isArray(value) || (typeof value !== "object" && value !== undefined)) refuse(path, "an object", value);
     return this;
   }
 
