@@ -58,4 +58,6 @@ issues:
   max-same-issues: 0
 
 run:
+  build-tags:
+    - browser
   allow-parallel-runners: true

@@ -1,5 +1,6 @@
 # make test     everything that CI checks: the linters, then the tests with -race
-# make lint     go vet, golangci-lint and ESLint
+# make lint     go vet, golangci-lint, strict tsc and ESLint
+# make sdk      build the npm package's files, in sdk/web/dist
 # make soak     10,000 random games, and the bugs that they must catch
 # make fuzz     ten minutes of each fuzz target
 # make internet long games over real sockets, as root on Linux
@@ -10,21 +11,36 @@
 # The linters install themselves in .tools and node_modules. Plain
 # `go test ./...` needs only Go.
 
-.PHONY: test lint lint-go lint-js soak fuzz internet traces bench tables need-go need-cc need-node
+.PHONY: test lint lint-go lint-js generated sdk soak fuzz internet traces bench tables need-go need-cc need-node need-chromium
 
-test: need-cc lint
-	CGO_ENABLED=1 go test -race ./...
+# Each web folder's TypeScript is generated from the game beside it.
+GAMES := $(wildcard $(foreach web,$(wildcard examples/*/web test/browser/web test/browser/*/web),$(dir $(web))game $(dir $(web))game.toml))
+PACKAGES := $(patsubst %package-lock.json,%node_modules/.package-lock.json,package-lock.json $(wildcard examples/*/package-lock.json))
+
+test: need-cc need-chromium lint
+	CGO_ENABLED=1 go test -race -tags browser ./...
 	go test ./test/promise # with the long runs, which -race leaves out
 	.ci/fuzz 100x
 
 lint: lint-go lint-js
 
 lint-go: need-go
-	go vet ./...
+	go vet -tags browser ./...
+	GOOS=wasip1 GOARCH=wasm go vet ./wasm ./internal/bridge/...
 	.ci/golangci-lint run
 
-lint-js: need-node node_modules/.package-lock.json
+lint-js: need-node $(PACKAGES) generated
+	node_modules/.bin/tsc
 	node_modules/.bin/eslint --max-warnings 0 .
+
+generated: need-go
+	go build -o .tools/dunlin ./cmd/dunlin
+	for game in $(GAMES); do .tools/dunlin build --out $$(dirname $$game)/web/gen $$game || exit; done
+
+sdk: need-go need-node node_modules/.package-lock.json
+	rm -rf sdk/web/dist
+	node_modules/.bin/tsc -p sdk/web
+	go run ./internal/build/writecore >sdk/web/dist/core.wasm
 
 soak: need-go
 	GOGC=300 go test ./test/random -timeout 0 -run EveryoneAgrees -seeds 10000
@@ -52,11 +68,8 @@ tables: need-go need-node bench/traces/node_modules/.package-lock.json
 node_modules/.package-lock.json: package-lock.json | need-node
 	npm ci --ignore-scripts
 
-bench/traces/node_modules/.package-lock.json: bench/traces/package-lock.json | need-node
-	cd bench/traces && npm ci --ignore-scripts
-
-bench/peer/node_modules/.package-lock.json: bench/peer/package-lock.json | need-node
-	cd bench/peer && npm ci --ignore-scripts
+%/node_modules/.package-lock.json: %/package-lock.json | need-node
+	cd $* && npm ci --ignore-scripts
 
 # $(call need,COMMAND,ADVICE) stops with the advice if the command is not on PATH.
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing: $(2)" >&2; exit 1; }
@@ -70,6 +83,9 @@ need-cc: need-go
 need-node:
 	$(call need,node,install Node.js 20.19 or later from https://nodejs.org)
 	$(call need,npm,install it with Node.js from https://nodejs.org)
+
+need-chromium:
+	@.ci/need-chromium
 
 # The native example is a module of its own, which ./... leaves out.
 .PHONY: lint-native compat

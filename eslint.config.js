@@ -1,8 +1,10 @@
 import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
 import globals from "globals";
+import ts from "typescript-eslint";
 
-export default [
-  { ignores: [".tools/"] },
+export default defineConfig(
+  { ignores: [".tools/", "**/dist/", "**/web/gen/"] },
   js.configs.recommended,
   {
     rules: {
@@ -15,4 +17,13 @@ export default [
     files: ["bench/**"],
     languageOptions: { globals: globals.nodeBuiltin },
   },
-];
+  {
+    files: ["admin/**/*.js", "internal/**/*.js"],
+    languageOptions: { globals: globals.browser },
+  },
+  {
+    files: ["**/*.ts"],
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { project: "tsconfig.json", tsconfigRootDir: import.meta.dirname } },
+  },
+);

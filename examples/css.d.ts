@@ -1,0 +1,2 @@
+// Pages import style sheets for their bundler to gather.
+declare module "*.css";
