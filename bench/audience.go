@@ -64,6 +64,9 @@ func (f fanout) measure(t trace) (r fanoutResult, err error) {
 	if f.profile != "" {
 		a.replay(f.profile)
 	}
+	if f.rooms > 1 {
+		r.SpeedUp = a.speedUp(f.rooms)
+	}
 	r.Seen, r.Range = a.meanSeen, a.reach
 	r.Bits = 8 * float64(a.bytes) / a.pairs
 	r.Bandwidth = float64(a.bytes) / float64(f.clients) * float64(f.rate) / float64(a.last-a.warm)

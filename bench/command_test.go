@@ -52,8 +52,8 @@ func TestEachCommandPrintsItsFigures(t *testing.T) {
 	}{
 		{[]string{"trace", file, "--rate", "30"}, "bits_per_entity_tick max_state_error p99_draw_error delay_ms", ""},
 		{
-			[]string{"fanout", "--trace", file, "--clients", "3", "--entities", "35", "--seen", "10", "--budget", "2000", "--warm-up", "1s", "--time", "1s"},
-			"mean_seen bits_per_entity server_heap_mb", "ns_per_client_entity allocs_per_tick", // a coarse clock may read 0
+			[]string{"fanout", "--trace", file, "--clients", "3", "--entities", "35", "--seen", "10", "--budget", "2000", "--rooms", "2", "--warm-up", "1s", "--time", "1s"},
+			"mean_seen bits_per_entity server_heap_mb rooms_speed_up", "ns_per_client_entity allocs_per_tick", // a coarse clock may read 0
 		},
 		{[]string{"load", "--clients", "2", "--warm-up", "0s", "--time", "100ms"}, "cpu_vs_bare_udp bytes_per_packet_down", "late_ticks"},
 		{[]string{"idle", "--rooms", "4"}, "rooms_heap_mb idle_up_bytes_per_second idle_down_bytes_per_second mouse_look_up_bytes_per_second", ""},
@@ -95,6 +95,7 @@ func TestBadFlagsAreExplained(t *testing.T) {
 		"fanout --trace x --clients 0":       "--clients must",
 		"fanout --trace x --entities 100":    "--seen from 1",
 		"fanout --trace x --budget 5":        "budget of 5",
+		"fanout --trace x --rooms 0":         "--rooms must",
 		"fanout --trace x --time 0s":         "--time must",
 		"fanout --trace no-such-file.csv.gz": "no-such-file",
 		"load --clients 5000":                "--clients must",
@@ -161,5 +162,15 @@ func TestATickIsLateWhenItStartsAWholeTickLate(t *testing.T) {
 	}
 	if ticks, late := p.ticks.Load(), p.late.Load(); ticks != 38 || late != 32 {
 		t.Errorf("%d of %d ticks were late, want 32 of 38", late, ticks)
+	}
+}
+
+func TestASearchFindsTheMostThatHolds(t *testing.T) {
+	for _, most := range []int{0, 100, 300, 1000, 4095, 9000} {
+		tries := 0
+		got := search(300, 4096, func(n int) bool { tries++; return n <= most })
+		if want := min(most, 4096); got > want || want-got > max(want, 300)/8 || tries > 8 {
+			t.Errorf("it found %d in %d tries, where %d hold", got, tries, most)
+		}
 	}
 }

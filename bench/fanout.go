@@ -17,13 +17,16 @@ const (
 	fanoutPasses = 3 // as for Colyseus
 )
 
+// maxRooms is the most rooms that are timed at once.
+const maxRooms = 64
+
 // A fanout is one room with many clients, each of which sees a part of it.
 type fanout struct {
 	clients, entities, seen int
 	rate, sendRate, budget  int
 	posStep, rotStep        float64
 	warmUp, span            time.Duration
-	passes                  int
+	passes, rooms           int
 	profile                 string
 }
 
@@ -38,12 +41,17 @@ type fanoutResult struct {
 	TickMs    float64 `json:"ms_per_tick"`
 	Bandwidth float64 `json:"bytes_per_client_second"`
 	Range     float64 `json:"range"`
+	SpeedUp   float64 `json:"rooms_speed_up,omitempty"`
 }
 
 func (r fanoutResult) String() string {
-	return fmt.Sprintf("%.1f ns per client and entity, %.2f ms and %.2f allocations a tick, %.1f MB of heap\n"+
+	s := fmt.Sprintf("%.1f ns per client and entity, %.2f ms and %.2f allocations a tick, %.1f MB of heap\n"+
 		"each client sees %.1f entities within %.1f m, for %.2f bits each and %.0f bytes a second",
 		r.Nanos, r.TickMs, r.Allocs, r.Heap, r.Seen, r.Range, r.Bits, r.Bandwidth)
+	if r.SpeedUp != 0 {
+		s += fmt.Sprintf("\nthe rooms together do %.2f times the work of one alone", r.SpeedUp)
+	}
+	return s
 }
 
 func fanoutCommand(args []string, out io.Writer) error {
@@ -61,6 +69,7 @@ func fanoutCommand(args []string, out io.Writer) error {
 	flags.DurationVar(&f.warmUp, "warm-up", fanoutWarmUp, "the virtual time before measuring")
 	flags.DurationVar(&f.span, "time", fanoutSpan, "the virtual time that is measured")
 	flags.IntVar(&f.passes, "passes", fanoutPasses, "how often the server is timed; the fastest counts")
+	flags.IntVar(&f.rooms, "rooms", 1, "also time this many such rooms at once, against one")
 	flags.StringVar(&f.profile, "cpuprofile", "", "write a profile of the server's measured ticks to this `file`")
 	asJSON := flags.Bool("json", false, "print one JSON object")
 	if err := parseFlags(flags, args); err != nil {
@@ -91,6 +100,8 @@ func (f fanout) check() error {
 		return errors.New("--entities must be from 1 to 1000000, and --seen from 1 to that")
 	case f.rate < 1 || f.passes < 1:
 		return errors.New("--rate and --passes must be above 0")
+	case f.rooms < 1 || f.rooms > maxRooms:
+		return fmt.Errorf("--rooms must be from 1 to %d", maxRooms)
 	case min(f.warmUp, f.span) < time.Second || max(f.warmUp, f.span) > 10*time.Minute:
 		return errors.New("--warm-up and --time must be from 1s to 10m")
 	}

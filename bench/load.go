@@ -26,6 +26,8 @@ const (
 type load struct {
 	clients      int
 	warmUp, span time.Duration
+	findMost     bool
+	profile      string
 }
 
 // A loadResult is what the server's process spent.
@@ -37,12 +39,17 @@ type loadResult struct {
 	Down      float64 `json:"packets_down_per_client_second"`
 	Up        float64 `json:"packets_up_per_client_second"`
 	Size      float64 `json:"bytes_per_packet_down"`
+	Most      int     `json:"most_clients,omitempty"`
 }
 
 func (r loadResult) String() string {
-	return fmt.Sprintf("%.2f%% of ticks were late; the server took %.2f cores, which is %.2f times bare UDP\n"+
+	s := fmt.Sprintf("%.2f%% of ticks were late; the server took %.2f cores, which is %.2f times bare UDP\n"+
 		"each second a client got %.1f packets of %.0f bytes, and sent %.1f",
 		100*r.Late, r.Cores, r.Ratio, r.Down, r.Size, r.Up)
+	if r.Most != 0 {
+		s += fmt.Sprintf("\nthe server holds %d clients", r.Most)
+	}
+	return s
 }
 
 func loadCommand(args []string, out io.Writer) error {
@@ -51,6 +58,8 @@ func loadCommand(args []string, out io.Writer) error {
 	flags.IntVar(&l.clients, "clients", 300, "the number of clients")
 	flags.DurationVar(&l.warmUp, "warm-up", loadWarmUp, "the time between the last join and measuring")
 	flags.DurationVar(&l.span, "time", loadSpan, "how long the server is measured, and then bare UDP")
+	flags.BoolVar(&l.findMost, "most", false, "then search for the most clients that the server holds")
+	flags.StringVar(&l.profile, "cpuprofile", "", "write a profile of the measured server to this `file`")
 	asJSON := flags.Bool("json", false, "print one JSON object")
 	if err := parseFlags(flags, args); err != nil {
 		return err
@@ -68,7 +77,16 @@ func loadCommand(args []string, out io.Writer) error {
 	return show(out, r, *asJSON)
 }
 
-func (l load) measure() (r loadResult, err error) {
+func (l load) measure() (loadResult, error) {
+	r, err := l.compare()
+	if err == nil && l.findMost {
+		r.Most = l.most(r.Down * r.Size)
+	}
+	return r, err
+}
+
+// compare measures the server, and then bare UDP.
+func (l load) compare() (r loadResult, err error) {
 	defer catch(&err)
 	ctx, cancel := context.WithTimeout(context.Background(), loadPatience+2*(l.warmUp+l.span))
 	defer cancel()
@@ -120,7 +138,9 @@ func (l load) serve(ctx context.Context, s *swarm) (w window, late float64) {
 		time.Sleep(time.Second / loadRate)
 	}
 	ticks, missed := clock.ticks.Load(), clock.late.Load()
+	stop := startProfile(l.profile)
 	w = l.watch(s)
+	stop()
 	ticks, missed = clock.ticks.Load()-ticks, clock.late.Load()-missed
 	stayed := srv.Stats().Clients
 	cancel()
@@ -142,6 +162,11 @@ type window struct {
 
 func (w window) cores() float64     { return w.cpu.Seconds() / w.elapsed.Seconds() }
 func (w window) perPacket() float64 { return w.cpu.Seconds() / float64(w.Down+w.Up) }
+
+// bandwidth returns the bytes a second that each of some clients got.
+func (w window) bandwidth(clients int) float64 {
+	return float64(w.DownBytes) / float64(clients) / w.elapsed.Seconds()
+}
 
 // watch measures for the load's span, or longer until there is something to divide by.
 func (l load) watch(s *swarm) (w window) {

@@ -1,8 +1,8 @@
 // Command bench measures the bytes, time and memory that Dunlin takes.
 //
 //	go run ./bench trace FILE --rate N --send-rate N --pos-step X --rot-step X [--rtt D] [--loss P] [--reliable] [--json]
-//	go run ./bench fanout --trace FILE --clients N --entities N --seen N [--budget BYTES] [--cpuprofile FILE] [--json]
-//	go run ./bench load --clients N [--json]
+//	go run ./bench fanout --trace FILE --clients N --entities N --seen N [--budget BYTES] [--rooms N] [--cpuprofile FILE] [--json]
+//	go run ./bench load --clients N [--most] [--cpuprofile FILE] [--json]
 //	go run ./bench idle [--json]
 //	go run ./bench report PAGE.md
 //	go run ./bench tables OUT.go FILE...

@@ -71,17 +71,23 @@ func (f *figures) serverPart() string {
 	line := func(format string, args ...any) { fmt.Fprintf(&b, format+"\n", args...) }
 	line("## A server's time and memory\n")
 	line("`make bench` measured these on %s, on %s.\n", time.Now().Format(time.DateOnly), machine())
-	line("| `bench fanout` on %s | ns per client and entity | Allocations a tick | Seen | Bits per entity | Heap |", f.scenes[0].Name)
-	line("|---|--:|--:|--:|--:|--:|")
+	line("| `bench fanout` on %s | ns per client and entity | Against Colyseus | Allocations a tick | Seen | Bits per entity | Heap |", f.scenes[0].Name)
+	line("|---|--:|--:|--:|--:|--:|--:|")
 	for _, r := range f.fanouts {
-		line("| `%s` | %.0f | %.2f | %.0f | %.1f | %.0f MB |", r.flags(), r.Nanos, r.Allocs, r.Seen, r.Bits, r.Heap)
+		line("| `%s` | %.0f | %.2f | %.2f | %.0f | %.1f | %.0f MB |", r.flags(), r.Nanos, r.Nanos/f.views.Nanos, r.Allocs, r.Seen, r.Bits, r.Heap)
 	}
-	line("| Colyseus `views`: 100 clients, each with a fixed 200 of 2,000 | %.0f | | 200 | %.1f | |", f.views.Nanos, 8*f.views.Bytes)
+	line("| Colyseus `views`: 100 clients, each with a fixed 200 of 2,000 | %.0f | 1.00 | | 200 | %.1f | |", f.views.Nanos, 8*f.views.Bytes)
 
 	line("\n| Command | Measure | Figure |\n|---|---|--:|")
+	for _, r := range f.fanouts {
+		if r.SpeedUp != 0 {
+			line("| `bench fanout --rooms %d` | The work of that many rooms at once, against one | %.2f times |", r.rooms, r.SpeedUp)
+		}
+	}
 	line("| `bench load --clients %d` | Ticks that start a whole tick late | %.2f%% |", f.load.clients, 100*f.loaded.Late)
 	line("| | The server's CPU | %.2f cores |", f.loaded.Cores)
 	line("| | The same, against bare UDP | %.2f times |", f.loaded.Ratio)
+	line("| `bench load --most` | The most clients that one room holds | %d |", f.loaded.Most)
 	line("| `bench idle` | Heap of %d rooms of %d idle players | %.0f MB |", f.idle.Rooms, idlePlayers, f.idle.Heap)
 	line("| | An idle player's UDP payload, up | %.0f B/s |", f.idle.Up)
 	line("| | The same, down | %.0f B/s |", f.idle.Down)
@@ -94,9 +100,6 @@ func (f fanout) flags() string {
 	s := fmt.Sprintf("--clients %d --entities %d --seen %d", f.clients, f.entities, f.seen)
 	if f.budget != 0 {
 		s += fmt.Sprint(" --budget ", f.budget)
-	}
-	if f.warmUp != fanoutWarmUp || f.span != fanoutSpan || f.passes != fanoutPasses {
-		s += fmt.Sprintf(" --warm-up %v --time %v --passes %d", f.warmUp, f.span, f.passes)
 	}
 	return s
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -107,11 +108,11 @@ func (f *figures) measure(folder, peer string, progress io.Writer) {
 		f.views = s.peer.Views
 		f.measureFanouts(t, fanout{
 			clients: 100, entities: 2000, seen: 200, rate: s.Rate, sendRate: sendRate, posStep: s.PosStep, rotStep: s.RotStep,
-			warmUp: fanoutWarmUp, span: fanoutSpan, passes: fanoutPasses,
+			warmUp: fanoutWarmUp, span: fanoutSpan, passes: fanoutPasses, rooms: 1,
 		}, progress)
 	}
 	fmt.Fprintln(progress, "load")
-	f.load = load{clients: 300, warmUp: loadWarmUp, span: loadSpan}
+	f.load = load{clients: 300, warmUp: loadWarmUp, span: loadSpan, findMost: true}
 	f.loaded, err = f.load.measure()
 	must(err)
 	fmt.Fprintln(progress, "idle")
@@ -128,10 +129,10 @@ func (f *figures) measureFanouts(t trace, base fanout, progress io.Writer) {
 		return r
 	}
 	tight, large := base, base
+	base.rooms = min(runtime.NumCPU(), maxRooms)
 	tight.budget = max(int(measure(base).Bandwidth/400)*100, 2000) // a quarter, in round hundreds
 	measure(tight)
 	large.clients, large.entities = 10*base.clients, 10*base.entities
-	large.warmUp, large.span, large.passes = 3*time.Second, 2*time.Second, 1 // or it would take minutes
 	measure(large)
 }
 
