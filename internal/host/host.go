@@ -90,6 +90,7 @@ type Host struct {
 	frame   replicate.Frame
 	body    bitio.Writer
 	packet  []byte
+	outbox  outbox
 }
 
 // Of returns the host of a server's world.
@@ -171,6 +172,7 @@ func (h *Host) sendFrame() {
 			s.send()
 		}
 	}
+	h.outbox.flush()
 	h.World.Seal(false)
 	if h.Interest.Frame++; h.Witness != nil {
 		h.Witness.Framed()

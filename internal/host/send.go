@@ -59,10 +59,10 @@ func (s *Session) sendPacket(credit int, urgent bool) (spent int) {
 	}
 	packet = h.body.Append(packet)
 	s.link.End(packet, h.now, urgent)
-	s.port.Send(packet)
+	h.outbox.add(s.port, packet)
 	parity := s.link.Parity()
 	if parity != nil {
-		s.port.Send(parity)
+		h.outbox.add(s.port, parity)
 	}
 	if s.bill != nil {
 		s.bill.packet(parts, h.body.Len(), parity)

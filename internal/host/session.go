@@ -106,6 +106,7 @@ func (s *Session) end(why *ending.Error) {
 	h := s.host
 	s.Ending = why
 	h.endings = append(h.endings[max(len(h.endings)+1-maxEndings, 0):], endedSession{s.Key, why})
+	h.outbox.flush()
 	sayGoodbye(s.port, s.link, h.World.Schema, h.now, h.coming(), why)
 }
 
