@@ -23,9 +23,9 @@ const (
 	// for parity too only if they start out and stay bigger.
 	chainAbove, parityAbove, parityDownTo = 32, 140, 60
 
-	// A loss that parity cannot mend costs a round trip of packets. maxRisk is
-	// the most that the share lost or overtaken may be, times that round trip.
-	maxRisk = 0.025 * 0.1
+	// It takes two losses to defeat parity, and they cost a round trip of packets.
+	// maxRisk limits the square of the share lost or overtaken, times that round trip.
+	maxRisk = 0.025 * 0.025 * 0.1
 	// gapSpan is about how many packets, both ways, that share is taken over.
 	gapSpan = 600
 
@@ -73,7 +73,8 @@ func (l *Link) reviewChain(stalled bool) {
 	} else if c.on {
 		least = parityDownTo
 	}
-	risk := c.gapShare() * max(l.RTT.Seconds(), 0.1)
+	share := c.gapShare()
+	risk := share * share * max(l.RTT.Seconds(), 0.1)
 	wanted := c.style == Certain || c.style == Adaptive && c.size >= least && risk < maxRisk && l.next >= c.waryUntil
 	if !c.on {
 		c.from = l.next
