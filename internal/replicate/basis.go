@@ -68,6 +68,12 @@ func known(got, changes frameSet) frameSet {
 func (s *Sender) resolve(f *Frame) {
 	c := s.chooser(0, s.chain)
 	for i, beyond := 0, false; i < len(s.plan); i++ {
+		if n := takeCommon(s.plan[i:], f.Number, s.chain); n > 0 {
+			if i += n; i == len(s.plan) {
+				break
+			}
+			c.ages, c.got, c.changes, c.basis = chainAges, 0, 0, 0
+		}
 		p := &s.plan[i]
 		if !beyond && p.slot >= s.arrived.slot {
 			c.trusted, beyond = s.chooser(p.slot, s.chain).trusted, true
@@ -85,6 +91,23 @@ func (s *Sender) resolve(f *Frame) {
 	}
 	f.encodeMissing()
 	s.resolved = true
+}
+
+// takeCommon resolves the first choices, as long as a chooser would give them their
+// sources' common records and those are made. It returns their number.
+func takeCommon(plan []choice, frame uint64, chain frameSet) int {
+	needed := ^(^frameSet(0) >> chainAges[2])
+	if chain<<1&needed != needed {
+		return 0
+	}
+	for i := range plan {
+		o := plan[i].offer
+		if o.offered.at+1 != frame || o.offered.frames&needed != needed || o.fate != Present || o.view != (View{}) || o.Source.commonFrame != frame {
+			return i
+		}
+		plan[i].record = o.Source.common
+	}
+	return len(plan)
 }
 
 func (e *Entry) encodeRemoval(f *Frame) record {

@@ -15,12 +15,12 @@ type Frame struct {
 	arena bitio.Writer // holds the records that are longer than a word
 
 	// Scratch, for the sender whose turn it is.
-	index, body bitio.Writer
-	base        codec.Baselines
-	due         []choice
-	missing     []*choice
-	classes     [classCount]class
-	fetched     int64 // of no use, but that it has to be read
+	index   bitio.Writer
+	base    codec.Baselines
+	due     []choice
+	missing []*choice
+	classes [classCount]class
+	fetched int64 // of no use, but that it has to be read
 }
 
 // A basis is the ages of a record's baselines, which are zero for a whole record,
@@ -107,6 +107,9 @@ func (f *Frame) encode(s *Source, b basis) record {
 		next = *list
 	}
 	*list, f.made = uint32(len(f.made)), append(f.made, madeRecord{r, s, next})
+	if b == chainBasis {
+		s.common, s.commonFrame = r, f.Number
+	}
 	return r
 }
 
@@ -126,6 +129,24 @@ func (f *Frame) splice(w *bitio.Writer, r *record) {
 	} else {
 		w.Splice(&f.arena, int(r.bits), int(r.size))
 	}
+}
+
+// spliceAll writes the records of some choices, a word at a time.
+func (f *Frame) spliceAll(w *bitio.Writer, all []choice) {
+	var pending uint64
+	var n int
+	for i := range all {
+		r := &all[i].record
+		if n+int(r.size) >= 64 {
+			w.Bits(pending, n)
+			if pending, n = 0, 0; r.size >= 64 {
+				f.splice(w, r)
+				continue
+			}
+		}
+		pending, n = pending|r.bits<<(n&63), n+int(r.size)
+	}
+	w.Bits(pending, n)
 }
 
 // baselines returns a history's rows of some ages, until the next call.

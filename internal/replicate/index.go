@@ -22,7 +22,10 @@ const (
 const runOrder = 1
 
 // chainAges are the baselines that a section starts with: those of a chain.
-var chainAges = codec.Choose(^uint64(0) >> 1)
+var (
+	chainAges  = codec.Choose(^uint64(0) >> 1)
+	chainBasis = basisOf(chainAges, View{})
+)
 
 // A form is the kind of a record.
 type form uint8
@@ -47,7 +50,7 @@ type indexWriter struct {
 }
 
 func newIndexWriter(w *bitio.Writer, implied []uint32) indexWriter {
-	return indexWriter{w: w, implied: implied, ages: basisOf(chainAges, View{})}
+	return indexWriter{w: w, implied: implied, ages: chainBasis}
 }
 
 // maxIndexStep is the most bits that add and end write together.
@@ -59,13 +62,21 @@ func (x *indexWriter) op(op int) {
 	x.run = 0
 }
 
-// implies adds a record and returns true, if the index need say nothing of it.
-func (x *indexWriter) implies(slot uint32, r *record) bool {
-	if r.form != plain || r.basis&agesMask != x.ages || len(x.implied) == 0 || x.implied[0] != slot {
-		return false
+// imply adds the first choices, as long as the index need say nothing of them and
+// they fit in room bits. It returns their number and their bits.
+func (x *indexWriter) imply(plan []choice, room int) (n, bits int) {
+	implied, ages := x.implied[:min(len(x.implied), len(plan))], x.ages
+	for ; n < len(implied); n++ {
+		c := &plan[n]
+		if c.slot != implied[n] || c.form != plain || c.basis&agesMask != ages || c.size > maxRecord || bits+int(c.size) > room {
+			break
+		}
+		bits += int(c.size)
 	}
-	x.implied, x.run, x.next = x.implied[1:], x.run+1, slot+1
-	return true
+	if n > 0 {
+		x.implied, x.run, x.next = x.implied[n:], x.run+n, implied[n-1]+1
+	}
+	return n, bits
 }
 
 func (x *indexWriter) add(slot uint32, r *record) {

@@ -46,22 +46,19 @@ func (s *Sender) Plan(f *Frame, bytes int) (needed int) {
 	due, total, predicted := f.due[:0], 0, false
 	s.still, s.Awaited = true, 0
 	for word, slots := range s.awake {
-		block := s.blocks[word]
-		for ; slots != 0; slots &= slots - 1 {
-			i := bits.TrailingZeros64(slots) % entryBlock
-			o, class := &block.offers[i], uint8(update)
-			size := o.size
-			if !o.usual || o.Source.stepped.views[o.view.To].changed != f.Number {
-				var ok bool
-				if size, class, ok = s.consider(&block.entries[i], f.Number); !ok {
-					continue
-				}
-				predicted = predicted || class == always
+		block, first := s.blocks[word], uint32(word*entryBlock)
+		for slots != 0 {
+			var size int
+			due, slots, size = block.takeUsual(due, slots, first, f.Number)
+			if total += size; slots == 0 {
+				break
 			}
-			due = slices.Grow(due, 1)[:len(due)+1]
-			c := &due[len(due)-1]
-			c.offer, c.slot, c.size, c.class = o, uint32(word*entryBlock+i), size, class
-			total += int(size)
+			i := uint32(bits.TrailingZeros64(slots))
+			if size, class, ok := s.consider(&block.entries[i], f.Number); ok {
+				due = append(due, choice{record: record{size: size}, offer: &block.offers[i], slot: first + i, class: class})
+				total, predicted = total+int(size), predicted || class == always
+			}
+			slots &= slots - 1
 		}
 	}
 	// While nothing that is predicted has news, one bit confirms it all.
@@ -73,6 +70,24 @@ func (s *Sender) Plan(f *Frame, bytes int) (needed int) {
 	}
 	s.plan, s.resolved = f.due, false
 	return min(total/8, bytes)
+}
+
+// takeUsual adds the first of a block's slots to due, as long as they are usual and
+// have changed. It returns the rest, and a guess at the bits that it added.
+func (b *block) takeUsual(due []choice, slots uint64, first uint32, frame uint64) (_ []choice, rest uint64, size int) {
+	due = slices.Grow(due, bits.OnesCount64(slots))
+	for ; slots != 0; slots &= slots - 1 {
+		i := uint32(bits.TrailingZeros64(slots)) % entryBlock
+		o := &b.offers[i]
+		if !o.usual || o.Source.stepped.views[o.view.To].changed != frame {
+			break
+		}
+		due = due[:len(due)+1]
+		c := &due[len(due)-1]
+		c.offer, c.slot, c.size, c.class = o, first+i, o.size, update
+		size += int(o.size)
+	}
+	return due, slots, size
 }
 
 // Drop gives up what is left of the plan.

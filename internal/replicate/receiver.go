@@ -72,13 +72,12 @@ func (c *Receiver) ReadPacket(r *bitio.Reader, frame uint64, p link.Packet) erro
 		c.Still = max(c.Still, frame)
 	}
 	c.newest = max(c.newest, frame)
-	slots := c.lists.begin(p.Seq, p.Seq-min(p.Seq, link.History), len(c.listings))
+	slots := c.lists.add(p.Seq, p.Seq-min(p.Seq, link.History), len(c.listings))
 	for i, l := range c.listings {
-		slots = append(slots, l.slot)
+		slots[i] = l.slot
 		c.decoded[i].sample.Missed = uint8(min(p.Missed, math.MaxUint8))
 		c.apply(l, &c.decoded[i], frame)
 	}
-	c.lists.end(p.Seq, slots)
 	return nil
 }
 

@@ -86,7 +86,7 @@ func (s *Sender) Show(source *Source, v View, frame uint64) *Entry {
 	default:
 		if s.slots++; slot%entryBlock == 0 {
 			s.blocks, s.awake = append(s.blocks, new(block)), append(s.awake, 0)
-			s.spare = slices.Grow(s.spare, entryBlock)
+			s.spare = slices.Grow(s.spare, 2*entryBlock*len(s.blocks))
 		}
 	}
 	e := s.entry(slot)

@@ -16,9 +16,9 @@ type slotLog struct {
 	}
 }
 
-// begin starts the list of a packet that will hold at most n slots, and may forget
-// those before oldest. The caller appends to what it returns, and calls end.
-func (l *slotLog) begin(seq, oldest uint64, n int) []uint32 {
+// add returns the list of a packet that holds n slots, for the caller to fill. It
+// may forget the packets before oldest.
+func (l *slotLog) add(seq, oldest uint64, n int) []uint32 {
 	if cap(l.slots)-len(l.slots) < n {
 		keep := l.dropped + len(l.slots)
 		for i := range l.packets {
@@ -31,13 +31,10 @@ func (l *slotLog) begin(seq, oldest uint64, n int) []uint32 {
 			l.slots = slices.Grow(l.slots, 2*used)
 		}
 	}
-	p := &l.packets[seq%link.History]
-	p.seq, p.start, p.end = seq, l.dropped+len(l.slots), l.dropped+len(l.slots)
-	return l.slots
-}
-
-func (l *slotLog) end(seq uint64, slots []uint32) {
-	l.slots, l.packets[seq%link.History].end = slots, l.dropped+len(slots)
+	p, start := &l.packets[seq%link.History], len(l.slots)
+	p.seq, p.start, p.end = seq, l.dropped+start, l.dropped+start+n
+	l.slots = l.slots[:start+n]
+	return l.slots[start:]
 }
 
 func (l *slotLog) get(seq uint64) ([]uint32, bool) {

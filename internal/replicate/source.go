@@ -10,8 +10,10 @@ import (
 // that have been made of it in this frame.
 type Source struct {
 	// What every sender reads in every frame comes first, to share a cache line.
-	lists   [8]uint32 // of its records, in the frame
-	stepped History
+	common      record // the one that most use: everyone's view, in a chain
+	commonFrame uint64
+	stepped     History
+	lists       [8]uint32 // of its records, in the frame
 
 	Shape *Shape
 	// Pause is a frame before which no change means no news, and not rest: the

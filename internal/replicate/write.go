@@ -1,6 +1,8 @@
 package replicate
 
 import (
+	"slices"
+
 	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/link"
 )
@@ -22,43 +24,62 @@ func (s *Sender) Write(w *bitio.Writer, f *Frame, seq, relied uint64, limit int)
 	}
 	start := w.Len()
 	w.Bool(s.still)
-	f.index.Reset()
-	f.body.Reset()
-	slots := s.lists.begin(seq, s.newestAck-min(s.newestAck, recentPackets), len(s.plan))
-	back, implied := s.reference(seq)
-	f.index.Small(back, runOrder)
-	x, plan, room := newIndexWriter(&f.index, implied), s.plan, limit-w.Len()-maxIndexStep
-	for ; len(plan) > 0; plan = plan[1:] {
-		c := &plan[0]
-		if c.size > maxRecord && s.stream(f, c) {
-			continue
-		}
-		if f.index.Len()+f.body.Len()+int(c.size) > room {
-			break
-		}
-		if !x.implies(c.slot, &c.record) {
-			x.add(c.slot, &c.record)
-		}
-		f.splice(&f.body, &c.record)
-		slots = append(slots, c.slot)
-		c.offer.offered.add(f.Number)
-		if c.offer.size = c.size; !c.offer.usual || c.form == whole || s.Meter != nil {
-			s.wrote(f, c)
-		}
+	n, body := s.writeIndex(f, seq, limit-w.Len()-maxIndexStep)
+	listed := s.plan[:n]
+	if w.Bool(n > 0); n > 0 {
+		w.Splice(&f.index, 0, f.index.Len())
+		f.spliceAll(w, listed)
 	}
-	s.lists.end(seq, slots)
+	s.noteOffers(f, seq, listed)
 	end := frontier{f.Number, maxSlots}
-	if s.plan = plan; len(plan) > 0 {
-		end.slot = plan[0].slot
+	if s.plan = s.plan[n:]; len(s.plan) > 0 {
+		end.slot = s.plan[0].slot
 	}
 	s.packets[seq%link.History] = sentPacket{end: end}
-	if w.Bool(x.next != 0); x.next != 0 {
-		x.op(opEnd)
-		w.Splice(&f.index, 0, f.index.Len())
-		w.Splice(&f.body, 0, f.body.Len())
-	}
 	if s.Meter != nil {
-		s.Meter(nil, nil, w.Len()-start-f.body.Len())
+		s.Meter(nil, nil, w.Len()-start-body)
+	}
+}
+
+// writeIndex lists as much of the plan as fits in room bits, and returns how many
+// records that is, and their bits.
+func (s *Sender) writeIndex(f *Frame, seq uint64, room int) (n, body int) {
+	back, implied := s.reference(seq)
+	f.index.Reset()
+	f.index.Small(back, runOrder)
+	x := newIndexWriter(&f.index, implied)
+	for {
+		run, bits := x.imply(s.plan[n:], room-f.index.Len()-body)
+		if n, body = n+run, body+bits; n == len(s.plan) {
+			break
+		}
+		c := &s.plan[n]
+		if c.size > maxRecord && s.stream(f, c) {
+			s.plan = slices.Delete(s.plan, n, n+1)
+			continue
+		}
+		if f.index.Len()+body+int(c.size) > room {
+			break
+		}
+		x.add(c.slot, &c.record)
+		n, body = n+1, body+int(c.size)
+	}
+	x.op(opEnd)
+	return n, body
+}
+
+// noteOffers remembers what a packet holds.
+func (s *Sender) noteOffers(f *Frame, seq uint64, listed []choice) {
+	slots := s.lists.add(seq, s.newestAck-min(s.newestAck, recentPackets), len(listed))
+	frame, news := f.Number, s.Meter != nil
+	for i := range listed {
+		c := &listed[i]
+		o := c.offer
+		slots[i], o.size = c.slot, c.size
+		o.offered.add(frame)
+		if news || !o.usual || c.form == whole {
+			s.wrote(f, c)
+		}
 	}
 }
 
