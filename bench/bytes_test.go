@@ -15,7 +15,7 @@ var held = map[string]float64{
 	"100 ms, bits":       8.10,
 	"1% loss, bits":      14.52,
 	"5% loss, bits":      15.09,
-	"fanout, bits":       20.66,
+	"fanout, bits":       20.03,
 	"idle up, B/s":       917.5,
 	"idle down, B/s":     280,
 	"mouse look up, B/s": 2394,

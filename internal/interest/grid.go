@@ -19,6 +19,9 @@ type grid struct {
 
 type key [3]int32
 
+// usualViewers is how many a cell has room for, once it has any.
+const usualViewers = 64
+
 // A cell holds its subjects' places side by side, so that a viewer runs through
 // them without visiting any.
 type cell struct {
@@ -107,6 +110,9 @@ func (g *grid) enter(v *Viewer) bool {
 	g.leave(v)
 	for i := range int32(27) {
 		c := g.cell(key{centre[0] + i%3 - 1, centre[1] + i/3%3 - 1, centre[2] + i/9 - 1})
+		if c.viewers == nil {
+			c.viewers = make([]*Viewer, 0, usualViewers)
+		}
 		c.viewers, v.cells = append(c.viewers, v), append(v.cells, c)
 	}
 	v.centre = centre

@@ -64,6 +64,13 @@ const (
 
 func (s *Subject) subject() *Subject { return s }
 
+// makeRoom gives seenBy a bit for each of some viewers.
+func (s *Subject) makeRoom(viewers int) {
+	if more := (viewers+63)/64 - len(s.seenBy); more > 0 {
+		s.seenBy = append(s.seenBy, make([]uint64, more)...)
+	}
+}
+
 func subjectOf(e *world.Entity) *Subject { return e.Side.(interface{ subject() *Subject }).subject() }
 
 // A spot is where a subject or viewer is, and was when last judged.

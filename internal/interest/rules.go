@@ -26,6 +26,7 @@ const (
 
 // judge makes the viewer's sender agree with the rules about one subject.
 func (m *Map) judge(v *Viewer, s *Subject, u urgency) {
+	s.makeRoom(len(m.viewers)) // now, so that coming into sight does not allocate
 	switch has, verdict := v.Has(s), m.verdict(v, s); {
 	case !has && verdict == visible:
 		v.add(s, m.view(v, s), m.Frame)

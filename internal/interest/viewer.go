@@ -56,11 +56,10 @@ func (v *Viewer) add(s *Subject, view replicate.View, frame uint64) {
 		v.Stale = true // try again when removals have freed some slots
 		return
 	}
-	for v.index/64 >= len(s.seenBy) {
-		s.seenBy = append(s.seenBy, 0)
-	}
+	s.makeRoom(v.index + 1)
 	s.seenBy[v.index/64] |= 1 << (v.index % 64)
 	v.places[s], v.watches = len(v.watches), append(v.watches, watch{subject: s, entry: entry})
+	v.leaving = slices.Grow(v.leaving, max(cap(v.watches)/2-len(v.leaving), 0))
 	v.follow(&v.watches[len(v.watches)-1], frame)
 }
 

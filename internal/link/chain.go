@@ -1,6 +1,9 @@
 package link
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // State costs far fewer bits against the last packet than against one that is a
 // round trip old. So on a link that loses little, packets form a chain: each may
@@ -50,7 +53,11 @@ type chain struct {
 }
 
 // SetStyle says how far this end may rely on packets. It starts out Wary.
-func (l *Link) SetStyle(s Style) { l.chain.style = s }
+func (l *Link) SetStyle(s Style) {
+	if l.chain.style = s; s == Adaptive {
+		l.parity.packet = slices.Grow(l.parity.packet, parityHeader+MaxPacket)
+	}
+}
 
 // Relied returns the first packet that the next may rely on, with all since. It
 // is that next one itself, if there is none.
