@@ -113,9 +113,8 @@ func (b *Baselines) live(g *schema.Group) bool {
 	if g.Coding != schema.Moving && g.Coding != schema.Rotation {
 		return false
 	}
-	v1, v2 := b.Rows[1].Nums[g.Lane:], b.Rows[2].Nums[g.Lane:]
-	for i, v := range b.Rows[0].Nums[g.Lane : g.Lane+g.Size] {
-		if v != v1[i] || v != v2[i] {
+	for i := g.Lane; i < g.Lane+g.Size; i++ {
+		if v := b.Rows[0].Nums[i]; v != b.Rows[2].Nums[i] || v != b.Rows[1].Nums[i] {
 			return true
 		}
 	}

@@ -28,10 +28,11 @@ func (c *Census) Count(l *schema.Layout, row schema.Row, base *Baselines) {
 			c.counts[f.context][otherAxis]++
 			f.leaveOut(lanes[4], base)
 		}
-		symbol := f.residuals(new([3]residual), lanes)
+		f.subtract(lanes)
+		symbol := f.symbol()
 		c.counts[f.context][symbol]++
 		for j := 2; j >= 0; j, symbol = j-1, symbol/lengths {
-			c.alone[f.context/doubtTriples][f.order[j]/4][symbol%lengths]++
+			c.alone[f.context/doubtTriples][f.order[j].doubt()][symbol%lengths]++
 		}
 	}
 }

@@ -25,25 +25,25 @@ const (
 	contexts     = families * doubtTriples
 )
 
-type residual struct {
-	rest        uint64
-	length, low int // of rest, the low bits are sent
+// subtract leaves in each value how far it is above its lane. A group of fewer than
+// three lanes is padded with zeros.
+func (f *forecast) subtract(lanes []int64) {
+	for i, v := range lanes[:min(len(lanes), len(f.values))] {
+		f.values[i] -= v
+	}
 }
 
-// residuals sets those of the lanes, and returns their symbol. A group of fewer
-// than three lanes is padded with zeros.
-func (f *forecast) residuals(all *[3]residual, lanes []int64) (symbol int) {
-	for i := range all {
-		var folded uint64
-		lane := int(f.order[i] % 4)
-		if lane < len(lanes) {
-			folded = fold((f.values[lane] - lanes[lane]) ^ f.leans[lane] - f.leans[lane])
-		}
-		shift := f.trusts[lane].shift % 64
-		high := folded >> shift
-		some := (high | -high) >> 63
-		length := bits.Len64(high-some) + int(some)
-		all[i] = residual{folded - 1<<shift, length, int(shift) + bits.Len64((high-some)>>1)}
+// residual returns a lane's, after subtract: its length, and the low bits of rest.
+func (f *forecast) residual(h hint) (length int, rest uint64, low int) {
+	folded := fold(h.lean(f.values[h.lane()]))
+	high := folded >> h.shift()
+	some := min(high, 1)
+	return bits.Len64(high-some) + int(some), folded - 1<<h.shift(), int(h.shift()) + bits.Len64((high-some)>>1)
+}
+
+func (f *forecast) symbol() (symbol int) {
+	for _, h := range f.order {
+		length, _, _ := f.residual(h)
 		symbol = symbol*lengths + min(length, lengths-1)
 	}
 	return symbol
@@ -58,23 +58,46 @@ func writeMotion(w *bitio.Writer, g *schema.Group, row []int64, base *Baselines)
 		w.Bits(uint64(lanes[4]), 3)
 		f.leaveOut(lanes[4], base)
 	}
-	var all [3]residual
-	word := codes[f.context].words[f.residuals(&all, lanes)]
-	// Most groups fit in one word, which is written at once.
-	pending, n := uint64(word.bits), int(word.len)
-	for i := range all {
-		r := &all[i]
-		if r.length < lengths-1 && r.low <= (64-maxCodeLen)/3 {
-			pending, n = pending|r.rest&(1<<(r.low&63)-1)<<(n&63), n+r.low
-			continue
-		}
-		if w.Bits(pending, n); r.length >= lengths-1 {
-			w.Small(r.length-(lengths-1), 0)
-		}
-		w.Bits(r.rest, r.low)
-		pending, n = 0, 0
+	f.subtract(lanes)
+	if word, n, ok := f.pack(); ok {
+		w.Bits(word, n)
+		return
 	}
-	w.Bits(pending, n)
+	codes[f.context].write(w, f.symbol())
+	for _, h := range f.order {
+		length, rest, low := f.residual(h)
+		if length >= lengths-1 {
+			w.Small(length-(lengths-1), 0)
+		}
+		w.Bits(rest, low)
+	}
+}
+
+// smalls holds the length and low bits of each unshifted residual below the last length.
+var smalls = func() (all [1<<(lengths-3) + 1]struct{ length, low uint8 }) {
+	for i := range all {
+		length, _, low := (&forecast{values: [4]int64{unfold(uint64(i))}}).residual(0)
+		all[i].length, all[i].low = uint8(length), uint8(low)
+	}
+	return all
+}()
+
+// pack returns the group's bits as one word, if its residuals are small, as most are.
+func (f *forecast) pack() (word uint64, n int, ok bool) {
+	var symbol, used uint
+	for i := range f.order {
+		h := f.order[i]
+		folded := fold(h.lean(f.values[h.lane()]))
+		high := folded >> h.shift()
+		if high >= uint64(len(smalls)) {
+			return 0, 0, false
+		}
+		low := h.shift() + uint(smalls[high].low)
+		word |= (folded - 1<<h.shift()) & (1<<(low%64) - 1) << (used % 64)
+		symbol, used = symbol*lengths+uint(smalls[high].length), used+low
+	}
+	code := &codes[f.context].words[symbol]
+	return word<<(code.len%64) | uint64(code.bits), int(used) + int(code.len), used <= 64-maxCodeLen
 }
 
 func readMotion(r *bitio.Reader, g *schema.Group, row schema.Row, base *Baselines) {
@@ -95,8 +118,8 @@ func readMotion(r *bitio.Reader, g *schema.Group, row schema.Row, base *Baseline
 	}
 	lanes := row.Nums[g.Lane : g.Lane+g.Size]
 	for i, length := range [3]int{symbol / (lengths * lengths), symbol / lengths % lengths, symbol % lengths} {
-		lane := int(f.order[i] % 4)
-		shift := int(f.trusts[lane].shift)
+		h := f.order[i]
+		lane, shift := h.lane(), int(h.shift())
 		if length == lengths-1 {
 			length += r.Small(0, 64)
 		}
@@ -106,7 +129,7 @@ func readMotion(r *bitio.Reader, g *schema.Group, row schema.Row, base *Baseline
 		}
 		folded := readAbove(r, max(length-1, 0), shift) + uint64(min(length, 1))<<shift
 		if lane < len(lanes) {
-			lanes[lane] = f.values[lane] - (unfold(folded) ^ f.leans[lane] - f.leans[lane])
+			lanes[lane] = f.values[lane] - h.lean(unfold(folded))
 		}
 	}
 	if g.Coding == schema.Rotation {

@@ -123,9 +123,10 @@ type recent struct {
 
 func (r *recent) add(frame uint64) {
 	if frame > r.at {
-		r.frames, r.at = r.frames>>(frame-r.at), frame
+		r.frames, r.at = r.frames>>(frame-r.at)|topBit, frame
+	} else {
+		r.frames |= topBit >> (r.at - frame)
 	}
-	r.frames |= topBit >> (r.at - frame)
 }
 
 func (r *recent) remove(frame uint64) { r.frames &^= topBit >> (r.at - frame) }

@@ -89,17 +89,18 @@ func (f *Frame) record(s *Source, b basis) record {
 	if r := f.find(s, b); r != nil {
 		return *r
 	}
-	return f.encode(s, b)
+	at := s.History(b.view()).places(f.Number, b.ages())
+	return f.encode(s, b, &at)
 }
 
-// encode makes an entity's record.
-func (f *Frame) encode(s *Source, b basis) record {
+// encode makes an entity's record, given where its baselines are.
+func (f *Frame) encode(s *Source, b basis, at *places) record {
 	v, start, form := b.view(), f.arena.Len(), plain
 	h := s.History(v)
-	if row, _ := h.Newest(); b&agesMask == 0 {
+	if row := h.rows.At(h.head); b&agesMask == 0 {
 		s.writeWhole(&f.arena, v, row)
 		form = whole
-	} else if codec.Write(&f.arena, s.Shape.Layout(v), v.To, row, f.baselines(h, b)) {
+	} else if codec.Write(&f.arena, s.Shape.Layout(v), v.To, row, f.baselines(h, b, at)) {
 		form = woken
 	}
 	r, list, next := f.finish(start, b, form), s.list(b), ^uint32(0)
@@ -150,12 +151,12 @@ func (f *Frame) spliceAll(w *bitio.Writer, all []choice) {
 }
 
 // baselines returns a history's rows of some ages, until the next call.
-func (f *Frame) baselines(h *History, b basis) *codec.Baselines {
+func (f *Frame) baselines(h *History, b basis, at *places) *codec.Baselines {
 	base, ages := &f.base, b.ages()
 	base.SetAges(ages)
 	base.OnlyMoved = h.views[b.view().To].eventful+uint64(ages[0]) <= f.Number
-	for i, age := range &ages {
-		base.Rows[i] = h.rows.At(h.place(f.Number - uint64(age)))
+	for i, place := range at {
+		base.Rows[i] = h.rows.At(place)
 	}
 	return base
 }
@@ -164,18 +165,18 @@ func (f *Frame) baselines(h *History, b basis) *codec.Baselines {
 // baselines have left the processor's cache by now, and waiting for them all at
 // once takes little longer than waiting for one.
 func (f *Frame) encodeMissing() {
+	var at [missingBatch]places
 	var rows [missingBatch][4]*int64
 	for i, c := range f.missing {
-		h := c.offer.Source.History(c.offer.view)
-		for j, age := range [...]uint8{0, uint8(c.basis), uint8(c.basis >> 8), uint8(c.basis >> 16)} {
-			rows[i][j] = h.rows.First(h.place(f.Number - uint64(age)))
-		}
+		h, p := c.offer.Source.History(c.offer.view), &at[i]
+		*p = h.places(f.Number, c.basis.ages())
+		rows[i] = [...]*int64{h.rows.First(h.head), h.rows.First(p[0]), h.rows.First(p[1]), h.rows.First(p[2])}
 	}
 	for i := range f.missing {
 		f.fetched += *rows[i][0] + *rows[i][1] + *rows[i][2] + *rows[i][3]
 	}
-	for _, c := range f.missing {
-		c.record = f.encode(c.offer.Source, c.basis)
+	for i, c := range f.missing {
+		c.record = f.encode(c.offer.Source, c.basis, &at[i])
 	}
 	f.missing = f.missing[:0]
 }

@@ -3,6 +3,7 @@ package replicate
 import (
 	"math/bits"
 
+	"github.com/dunlin-net/dunlin/internal/codec"
 	"github.com/dunlin-net/dunlin/internal/schema"
 )
 
@@ -31,6 +32,9 @@ type changes struct {
 	frames                   frameSet // up to the history's last
 	changed, moved, eventful uint64   // the newest frame of any change, of a movement, and of any other
 }
+
+// places are those of three baselines in a ring.
+type places [3]int
 
 // Newest returns the newest row, and false if there is none.
 func (h *History) Newest() (schema.Row, bool) {
@@ -63,6 +67,18 @@ func (h *History) rowsSince(frame uint64) int {
 func (h *History) place(frame uint64) int {
 	i := h.head - h.rowsSince(frame)
 	return i + h.size&(i>>63)
+}
+
+// places returns where the values of some ages are, at a frame.
+func (h *History) places(frame uint64, ages codec.Ages) (at places) {
+	unbroken := h.last == frame && ^h.versions>>((setSize-ages[2])%setSize) == 0 // a row for each frame
+	for i, age := range &ages {
+		if at[i] = h.head - int(age); !unbroken {
+			at[i] = h.head - h.rowsSince(frame-uint64(age))
+		}
+		at[i] += h.size & (at[i] >> 63)
+	}
+	return at
 }
 
 func (h *History) after(place int) int {

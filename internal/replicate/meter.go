@@ -21,7 +21,8 @@ func (m Meter) record(f *Frame, c *choice) {
 		h, l := e.Source.History(e.view), shape.Layout(e.view)
 		base := &codec.Baselines{Rows: [3]schema.Row{l.Zero, l.Zero, l.Zero}}
 		if c.form != whole {
-			base = f.baselines(h, c.basis)
+			at := h.places(f.Number, c.basis.ages())
+			base = f.baselines(h, c.basis, &at)
 		}
 		row, _ := h.Newest()
 		codec.Itemize(l, e.view.To, row, base, func(g *schema.Group, bits int) {

@@ -48,7 +48,8 @@ func (l *Layout) NewRows(n int) Rows {
 
 // At returns row i.
 func (b *Rows) At(i int) Row {
-	return Row{b.all.Nums[i*b.nums:][:b.nums], b.all.Texts[i*b.texts:][:b.texts]}
+	num, text := i*b.nums, i*b.texts
+	return Row{b.all.Nums[num : num+b.nums], b.all.Texts[text : text+b.texts]}
 }
 
 // First returns the first number of row i, which must have one.
