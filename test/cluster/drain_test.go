@@ -73,7 +73,7 @@ func TestADrainSpreadsRoomsOverTheOtherNodes(t *testing.T) {
 // Its checkpoint is several times what a NATS message may hold.
 func TestALargeRoomWaitsForTheLastNodeToComeBack(t *testing.T) {
 	t.Parallel()
-	old := startNode(t, settings{NATS: startNATS(t, "max_payload: 64KB").url(), Ballast: 300 << 10})
+	old := startNode(t, settings{NATS: startNATS(t, "max_payload: 8KB").url(), Ballast: 24 << 10})
 	p := join(t, old.url)
 	old.drain()
 	n := startNode(t, old.settings)

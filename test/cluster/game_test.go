@@ -128,7 +128,7 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
-	must(flag.Set("test.parallel", "12")) // they mostly wait, so the number of cores is too few
+	must(flag.Set("test.parallel", "6")) // they mostly wait, but many more would starve each other on a busy machine
 	m.Run()
 }
 

@@ -34,7 +34,7 @@ func (b *bucket) hold(term string) { b.put(b.prefix+term, nil, []byte(term)) }
 
 func TestADamagedCheckpointIsKeptAndTheOneBeforeIsUsed(t *testing.T) {
 	t.Parallel()
-	old := startNode(t, settings{NATS: startNATS(t, "max_payload: 64KB").url(), Ballast: 100 << 10})
+	old := startNode(t, settings{NATS: startNATS(t, "max_payload: 8KB").url(), Ballast: 8 << 10})
 	p := join(t, old.url)
 	p.saved()
 	old.drain()
@@ -55,7 +55,7 @@ func TestADamagedCheckpointIsKeptAndTheOneBeforeIsUsed(t *testing.T) {
 
 func TestAWriteThatNATSRefusesHalfwayCostsNoCheckpoint(t *testing.T) {
 	t.Parallel()
-	old := startNode(t, settings{NATS: startNATS(t, "max_payload: 64KB").url(), Lease: shortLease, Ballast: 100 << 10})
+	old := startNode(t, settings{NATS: startNATS(t, "max_payload: 8KB").url(), Lease: shortLease, Ballast: 8 << 10})
 	p := join(t, old.url)
 	p.saved()
 	rooms := openBucket(t, old.NATS, "rooms")
@@ -65,7 +65,7 @@ func TestAWriteThatNATSRefusesHalfwayCostsNoCheckpoint(t *testing.T) {
 		_, err := rooms.js.UpdateStream(t.Context(), config)
 		check(t, err)
 	}
-	limit(50 << 10) // which lets a checkpoint's last part in, and not its first
+	limit(6 << 10) // which lets a checkpoint's last part in, and not its first
 	old.logs("the room could not be saved")
 	p.saved() // or tried to be
 	p.lostNothing()
