@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	// startTimeout is how long a new host has to get the room running.
+	// startTimeout is how long a new host has to get the room running. It fetches the
+	// checkpoint and saves one again, so it has a second more for each slowLine bytes.
 	startTimeout = 8 * time.Second
+	slowLine     = 64 << 10
 	// goodbyeTime lets a host's last packets through after it has released the room.
 	goodbyeTime = time.Second
 
@@ -52,9 +54,10 @@ func (rm *room) appoint(m *member) {
 		Kind: control.Appoint, Join: &lobby.Join{Room: rm.name, Pass: host.Pass{Key: m.key}, Resume: true},
 		Data: rm.checkpoint, Age: time.Since(cmp.Or(rm.taken, time.Now())),
 	})
-	rm.relay.after(startTimeout, func() {
+	limit := startTimeout + time.Duration(len(rm.checkpoint)/slowLine)*time.Second
+	rm.relay.after(limit, func() {
 		if t.ticket == nil {
-			p.conn.Close(fmt.Errorf("it did not start the room within %v", startTimeout))
+			p.conn.Close(fmt.Errorf("it did not start the room within %v", limit))
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/server"
@@ -141,8 +142,10 @@ func TestANewcomerTakesOverARoomWhoseHostHasVanished(t *testing.T) {
 }
 
 // laden returns a config whose checkpoints hold some bytes that do not compress.
+// They are costly, so it takes few, and its tests run alone.
 func laden(size int) server.Config {
 	c := config()
+	c.CheckpointEvery = 30 * time.Second
 	c.Rules = func(room *server.Room) {
 		rules(room)
 		load := make([]byte, size)
@@ -153,7 +156,7 @@ func laden(size int) server.Config {
 }
 
 func TestALargeRoomMoves(t *testing.T) {
-	relay := newRelay(t)
+	relay := serve(t, server.Config{Relay: true})
 	first, heir := in(t)(server.Host(t.Context(), relay.URL(), laden(900<<10))), host(t, relay.URL())
 	heir.playsOn()
 	first.quit()
@@ -164,7 +167,7 @@ func TestALargeRoomMoves(t *testing.T) {
 }
 
 func TestAHostIsToldIfItsRoomIsTooLargeToHandOver(t *testing.T) {
-	relay := newRelay(t)
+	relay := serve(t, server.Config{Relay: true})
 	first := in(t)(server.Host(t.Context(), relay.URL(), laden(1100<<10)))
 	host(t, relay.URL()).playsOn()
 	first.tell(command{})
