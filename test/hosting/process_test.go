@@ -27,7 +27,7 @@ const roleVariable = "DUNLIN_TEST_ROLE"
 func TestMain(m *testing.M) {
 	switch role := os.Getenv(roleVariable); role {
 	case "":
-		_ = flag.Set("test.parallel", "6") // these tests mostly wait; the command line is parsed after this
+		_ = flag.Set("test.parallel", "4") // these tests mostly wait; the command line is parsed after this
 		m.Run()
 	case "http", "https":
 		relayMain(role == "https")
