@@ -142,7 +142,7 @@ func (s *Session) readMessages(last bool) {
 		s.run(m)
 	}
 	for i := 0; i < len(s.incoming) && s.Ending == nil; i++ {
-		s.relay(s.incoming[i].Event)
+		s.run(s.incoming[i])
 	}
 	clear(s.incoming)
 	s.incoming = s.incoming[:0]

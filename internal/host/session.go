@@ -28,6 +28,7 @@ type Session struct {
 	allowance allowance
 	early     message.Message // read, and waiting for its tick, if it has a snapshot
 	estate    estate
+	reports   reports
 
 	port transport.Port
 	link *link.Link
@@ -39,7 +40,6 @@ type Session struct {
 	lostAt     time.Duration // if it has no connection
 	welcomeEnd uint64        // in the stream; 0 until its first connection in this run
 	began      uint64        // the frame of that connection
-	reportDue  time.Duration // of its corrections
 	restored   bool
 	syncing    bool
 }

@@ -57,7 +57,7 @@ func (l *Loose) Write(w *bitio.Writer, limit int) []*bitio.Writer {
 func ReadLoose(r *bitio.Reader, w *world.World, messages []Message) []Message {
 	for n := 0; r.Bool(); n++ {
 		m := Read(r, w)
-		unreliable := m.Event != nil && m.Event.Table.Traits&world.Unreliable != 0
+		unreliable := m.Event != nil && m.Event.Table.Traits&world.Unreliable != 0 || m.Kind == Corrected && w.Serves
 		if n == maxPerPacket || !unreliable && (m.Kind != Goodbye || w.Serves) {
 			r.Fail(errors.New("a packet holds too many loose messages, or one that must be reliable"))
 		}

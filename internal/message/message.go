@@ -40,7 +40,7 @@ const (
 	Restored        // the room has crashed, and gone back to a checkpoint
 	Synced          // the client has all that it saw when it resumed in a new run
 	Claim           // the client asks to own the entity Number, whose owner was Count
-	Corrected       // the field Number of the client's pawns was mispredicted Count more times
+	Corrected       // the field Number of the client's pawns has been mispredicted Count times in this run
 	Spawn           // the client has spawned the entity Number; these three have a Snapshot
 	Update          // an event about the entity Number follows
 	Destroy         // the client asks to destroy the entity Number

@@ -35,15 +35,16 @@ func TestTheRoomHearsOfEachCorrectionInAFewReports(t *testing.T) {
 	c, id := p.pilot(simtest.Link{RTT: 100 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.05, Reorder: 0.05, Duplicate: 0.05})
 	c.OnCorrection(func(v client.Correction) { made[v.Field]++ })
 	p.weave(c, id)
-	before := streamOf(c).Sent()
-	if p.Run(5 * time.Second); streamOf(c).Sent() != before {
-		t.Errorf("a client with no corrections sent %d messages", streamOf(c).Sent()-before)
+	if p.Run(5 * time.Second); len(heard) > 0 {
+		t.Errorf("with no corrections, the room heard of %v", heard)
 	}
 
+	reports := 0
+	p.host().CorrectionHooks = append(p.host().CorrectionHooks, func(*host.Player, *schema.Field, int) { reports++ })
 	p.during(5*time.Second, func() { edit[Ship](p, id).Fuel++ })
 	p.during(5*time.Second, func() { edit[Ship](p, id).Pos.Z++ })
-	if n := streamOf(c).Sent() - before; n > 41 {
-		t.Errorf("it sent %d reports in 10 s", n)
+	if reports > 41 {
+		t.Errorf("it sent %d reports in 10 s", reports)
 	}
 	if p.Run(3 * time.Second); !maps.Equal(heard, made) || made["Ship.Fuel"] < 100 || made["Ship.Pos"] < 100 {
 		t.Errorf("the client made the corrections %v, and the room heard of %v", made, heard)
@@ -57,7 +58,6 @@ func TestAReportThatCannotBeTrueEndsTheSession(t *testing.T) {
 		"of no pawn":        {Number: 8, Count: 1},
 		"of no field":       {Number: 1<<64 - 1, Count: 1},
 		"of none":           {Number: 1},
-		"of too many":       {Number: 1, Count: message.MaxCorrections + 1},
 		"with text":         {Number: 1, Count: 1, Text: "x"},
 	} {
 		p := start(t)
@@ -70,14 +70,35 @@ func TestAReportThatCannotBeTrueEndsTheSession(t *testing.T) {
 	}
 }
 
-func TestReportsThatComeTooFastAreNotCounted(t *testing.T) {
+func TestReportsThatAreTooManyOrTooLargeCountForLittle(t *testing.T) {
 	t.Parallel()
 	p := start(t)
 	heard, c := p.reported(), p.join(simtest.Link{})
-	m := message.Message{Kind: message.Corrected, Number: 1, Count: 1}
-	p.during(5*time.Second, func() { p.ok(streamOf(c).Write(m.Bytes(guestOf(c).World.Schema))) })
-	if n := heard["Ship.Pos"]; n < 20 || n > 70 {
-		t.Errorf("of 300 reports in 5 s, the room counted %d", n)
+	m := message.Message{Kind: message.Corrected, Number: 1}
+	p.during(5*time.Second, func() {
+		m.Count += 1 << 40
+		p.ok(streamOf(c).Write(m.Bytes(guestOf(c).World.Schema)))
+	})
+	if n := heard["Ship.Pos"]; n < 20_000 || n > 32_000 {
+		t.Errorf("of 300 huge reports in 5 s, the room counted %d", n)
 	}
 	p.ok(c.Update())
+}
+
+func TestReportsCostNothingOnceCorrectionsStop(t *testing.T) {
+	t.Parallel()
+	upload := func(corrected bool) uint64 {
+		p := start(t)
+		c, id := p.pilot(simtest.Link{})
+		if corrected {
+			edit[Ship](p, id).Fuel++
+		}
+		p.Run(2 * time.Second)
+		before := c.Stats().BytesSent
+		p.Run(3 * time.Second)
+		return c.Stats().BytesSent - before
+	}
+	if after, never := upload(true), upload(false); after > never {
+		t.Errorf("a client that was corrected sends %d bytes, and one that never was %d", after, never)
+	}
 }
