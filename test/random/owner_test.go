@@ -101,12 +101,19 @@ func (w *watcher) push(t dunlin.Step) {
 // A Knock is an owner's event about its entity.
 type Knock struct{}
 
+type deed struct {
+	owner  dunlin.PlayerID
+	entity dunlin.ID
+}
+
+func (w *watcher) hasOwned(id dunlin.ID) bool { return w.play.owned[deed{w.Player(), id}] }
+
 // noteOwners notes who is entitled to each entity's owner-only fields. A client
-// may gain and lose an entity between two of its own frames.
+// may gain and lose an entity between two of its own frames, or before its welcome.
 func (p *play) noteOwners() {
 	for _, id := range p.ids {
-		for _, w := range p.watchers {
-			w.owned[id] = w.owned[id] || w.Player() != 0 && w.owns(id)
+		if owner, _ := p.room.Owner(id); owner != 0 {
+			p.owned[deed{owner, id}] = true
 		}
 	}
 }

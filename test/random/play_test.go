@@ -27,6 +27,7 @@ type play struct {
 	teams   map[dunlin.ID]int
 	reach   float64
 	banned  map[dunlin.ID]bool // by the filter, from odd players
+	owned   map[deed]bool      // ever
 	notes   int
 	keys    int
 	heardBy map[dunlin.PlayerID]int // the newest note that the room has had from each
@@ -39,7 +40,7 @@ type play struct {
 func newPlay(t *testing.T, seed uint64) *play {
 	p := &play{
 		T: t, Rand: rand.New(rand.NewPCG(seed, 0)), speeds: map[dunlin.ID]geom.Vec3{}, groups: map[dunlin.ID][]string{},
-		teams: map[dunlin.ID]int{}, banned: map[dunlin.ID]bool{}, heardBy: map[dunlin.PlayerID]int{},
+		teams: map[dunlin.ID]int{}, banned: map[dunlin.ID]bool{}, owned: map[deed]bool{}, heardBy: map[dunlin.PlayerID]int{},
 	}
 	p.crashes = seed%4 == 3
 	rates := pick(p, [][2]int{{60, 30}, {60, 30}, {60, 60}, {30, 30}, {60, 20}})

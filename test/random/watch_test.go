@@ -23,7 +23,6 @@ type watcher struct {
 	shown  map[dunlin.ID]Core      // with the newest version seen
 	speeds map[dunlin.ID]geom.Vec3 // of what it owns
 	heard  map[dunlin.PlayerID]int
-	owned  map[dunlin.ID]bool // ever
 	owed   map[int]bool       // notes from the room that must still come
 	shots  map[dunlin.Origin]bool
 	notes  int // sent
@@ -54,7 +53,7 @@ func (p *play) join() {
 	link.Reliable = p.IntN(5) == 0
 	w := &watcher{
 		Client: p.sim.Join("watcher", link), play: p, reliable: link.Reliable,
-		speeds: map[dunlin.ID]geom.Vec3{}, shown: map[dunlin.ID]Core{}, heard: map[dunlin.PlayerID]int{}, owned: map[dunlin.ID]bool{}, owed: map[int]bool{}, shots: map[dunlin.Origin]bool{},
+		speeds: map[dunlin.ID]geom.Vec3{}, shown: map[dunlin.ID]Core{}, heard: map[dunlin.PlayerID]int{}, owed: map[int]bool{}, shots: map[dunlin.Origin]bool{},
 	}
 	p.watchers = append(p.watchers, w)
 	w.OnWarning(func(err error) { w.failf("it was warned: %v", err) })
@@ -82,8 +81,10 @@ func (w *watcher) failf(format string, args ...any) {
 }
 
 func (w *watcher) whole(id dunlin.ID, c Core) {
-	w.owned[id] = w.owned[id] || w.IsOwner(id)
-	if err := c.whole(w.owned[id]); err != nil {
+	if w.IsOwner(id) {
+		w.play.owned[deed{w.Player(), id}] = true
+	}
+	if err := c.whole(w.hasOwned(id)); err != nil {
 		w.failf("entity %d: %v: %+v", id, err, c)
 	}
 }
@@ -136,7 +137,7 @@ func (w *watcher) look() {
 		if _, placed := dunlin.WorldPose(w, id); !ok || !placed {
 			w.failf("entity %d is spawned, but there %v and placed %v", id, ok, placed)
 		}
-		if w.whole(id, c); c.Version < before.Version && !w.owned[id] && !w.play.crashed {
+		if w.whole(id, c); c.Version < before.Version && !w.hasOwned(id) && !w.play.crashed {
 			w.failf("entity %d went back from version %d to %d", id, before.Version, c.Version)
 		}
 		w.shown[id] = c
