@@ -23,7 +23,7 @@ type watcher struct {
 	shown  map[dunlin.ID]Core      // with the newest version seen
 	speeds map[dunlin.ID]geom.Vec3 // of what it owns
 	heard  map[dunlin.PlayerID]int
-	owed   map[int]bool       // notes from the room that must still come
+	owed   map[int]bool // notes from the room that must still come
 	shots  map[dunlin.Origin]bool
 	notes  int // sent
 	ready  []func()
