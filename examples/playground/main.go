@@ -18,6 +18,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/dunlin-net/dunlin/admin"
 	"github.com/dunlin-net/dunlin/examples/playground/game"
 	"github.com/dunlin-net/dunlin/examples/playground/rules"
 	"github.com/dunlin-net/dunlin/server"
@@ -45,6 +46,10 @@ func serve(addr string, bots int) error {
 	}
 	srv, err := server.Listen(server.Config{Addr: addr, Game: game.Game, Rules: rules.WithBots(bots), Page: server.Files(dist)})
 	if err != nil {
+		return err
+	}
+	// dunlin dev sets this variable, and prints the inspector's URL. Without it there is none.
+	if _, err := admin.Start(srv, admin.Config{Addr: os.Getenv("DUNLIN_ADMIN_ADDR")}); err != nil {
 		return err
 	}
 	fmt.Println("playground at", srv.URL())
