@@ -75,11 +75,16 @@ const (
 	PlayerAdopts // the nearest client who sees it, or else the server
 )
 
+var policies = map[Policy]world.Traits{DestroyOrphan: 0, ServerAdopts: world.ServerAdopts, PlayerAdopts: world.PlayerAdopts}
+
 // Transferable lets the type's entities change owner: the server can give one
 // to anyone, and a client can ask for it.
 func Transferable(policy Policy) EntityOption {
-	traits := map[Policy]world.Traits{ServerAdopts: world.ServerAdopts, PlayerAdopts: world.PlayerAdopts}
-	return EntityOption{traits: world.Transferable | traits[policy]}
+	traits, known := policies[policy]
+	if !known {
+		traits = world.ServerAdopts | world.PlayerAdopts // which NewGame refuses
+	}
+	return EntityOption{traits: world.Transferable | traits}
 }
 
 // An EventOption changes how a type of event is treated.

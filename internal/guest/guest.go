@@ -5,13 +5,10 @@ package guest
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/ending"
 	"github.com/dunlin-net/dunlin/internal/link"
-	"github.com/dunlin-net/dunlin/internal/message"
 	"github.com/dunlin-net/dunlin/internal/replicate"
 	"github.com/dunlin-net/dunlin/internal/timeline"
 	"github.com/dunlin-net/dunlin/internal/transport"
@@ -152,65 +149,3 @@ const maxBlind = 1
 
 // Delay returns how far behind the newest news drawing runs, in seconds.
 func (g *Guest) Delay() float64 { return g.clock.delay }
-
-// Close ends the session, once the events that were sent have arrived.
-func (g *Guest) Close() error {
-	events := g.stream.Written
-	g.bequeath()
-	for g.Exchange() == nil && !g.contact.closed && g.stream.Backlog() > 0 {
-		if !g.Port.Linger() {
-			break
-		}
-	}
-	var err error
-	if g.stream.Acked < events && g.err == nil {
-		err = fmt.Errorf("closed with %d bytes of events that the server has not acknowledged", events-g.stream.Acked)
-	}
-	g.End(errClosed)
-	g.err, g.closed = errClosed, true
-	return err
-}
-
-var errClosed = ending.New(ending.Closed, "the client is closed")
-
-// End ends the session, unless it has ended.
-func (g *Guest) End(err *ending.Error) {
-	if g.err == nil {
-		g.err = err
-		g.Port.Close()
-	}
-}
-
-// Post implements world.Side.
-func (g *Guest) Post(ev *world.Event) error {
-	about := g.World.Entity(ev.Entity)
-	switch {
-	case ev.Predicted:
-		g.inbox.foresee(ev)
-		g.World.Deliver(ev)
-		return nil
-	case g.err != nil:
-		return g.err
-	case ev.Entity != 0 && about == nil:
-		return world.Blame(ev.Entity, world.ErrNoEntity)
-	}
-	if ev.Emitted {
-		// An owner hears its own at once, so the server need not send it back.
-		ev.Player, ev.To.Target = g.World.Self, world.ToOthers
-		g.World.Deliver(ev)
-	}
-	bits, err := message.Encode(ev, 0, g.World.Schema)
-	if err != nil {
-		return err
-	}
-	if ev.Table.Traits&world.Unreliable != 0 {
-		g.outbox.loose.Add(bits)
-		return nil
-	}
-	if about != nil && g.World.Owns(about) {
-		if err := g.sendSnapshot(message.Update, replicaOf(about)); err != nil {
-			return err
-		}
-	}
-	return g.stream.Write(bits.Append(nil))
-}

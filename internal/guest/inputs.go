@@ -44,7 +44,7 @@ func (g *Guest) inputsAcked(seq uint64) {
 func (g *Guest) nextSteered(c *world.Cursor) bool {
 	for c.Next() {
 		// A projectile runs on empty input until someone steers it.
-		if _, taken := replicaOf(c.Entity).pawn.inputs.At(uint64(g.World.Tick)); taken && (c.Input.Used() || !c.ID.Foreseeable()) {
+		if _, taken := replicaOf(c.Entity).pawn.inputs.At(uint64(g.World.Tick)); taken && (c.Input.Used() || !world.Foreseeable(c.ID)) {
 			return true
 		}
 	}

@@ -75,7 +75,7 @@ func (g *Guest) predict(present float64) {
 	w, d := g.World, &g.driver
 	present = min(present, g.tickOf(g.clock.frame)+command.Horizon*g.clock.tickRate)
 	target := world.Tick(max(math.Ceil(present), 0))
-	if target > w.Tick && (w.Tick == 0 || float64(target-w.Tick) > command.MaxLag*g.clock.tickRate+1) {
+	if target > w.Tick && (w.Tick == 0 || target-w.Tick > w.Schema.MaxLag()+1) {
 		// The server never waited for those inputs, or has stopped.
 		w.Tick, d.stale = target-1, true
 	}

@@ -96,7 +96,7 @@ func (g *Guest) malformed(err error) {
 // readInputs reads what other players have pressed for pawns that this client owns.
 func (g *Guest) readInputs(r *bitio.Reader, frame uint64) {
 	w := g.World
-	w.ReadInputs(r, &g.inbox.runs, world.Tick(g.tickOf(frame)), g.relayed(), func(*world.Entity) bool { return true })
+	w.ReadInputs(r, &g.inbox.runs, world.Tick(g.tickOf(frame)), g.forwarded(), func(*world.Entity) bool { return true })
 }
 
 func (g *Guest) readStream(at time.Duration) error {

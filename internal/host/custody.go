@@ -5,7 +5,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/dunlin-net/dunlin/internal/command"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
 
@@ -62,27 +61,4 @@ func (h *Host) orphan(e *world.Entity) error {
 		return w.SetOwner(e, 0)
 	}
 	return nil
-}
-
-// retenure follows a change of owner, or one that the owner did not make.
-func (h *Host) retenure(x *entity) {
-	e, t := x.Entity, &x.tenure
-	if e.Owner != 0 && t.term == e.Term && t.parent != e.Parent {
-		e.Term++ // its parent has gone, say
-	}
-	if t.term == e.Term {
-		return
-	}
-	// The next owner runs the inputs that the state has yet to follow. The state of
-	// one that has been at rest is as good for a later tick.
-	w := h.World
-	behind := min(w.Tick-t.tick, world.Tick(command.MaxLag*float64(w.Schema.TickRate))) + world.Tick(t.lag)
-	if t.owner == 0 && e.Queue != nil {
-		behind = w.Tick - min(world.Tick(e.Queue.Ran), w.Tick)
-	}
-	if behind = min(behind, w.Tick, world.Tick(w.Schema.TickRate/2)); e.Owner == 0 {
-		w.Resume(e, w.Tick-behind)
-		x.Source.Pause = 0
-	}
-	*t = tenure{owner: e.Owner, term: e.Term, parent: e.Parent, tick: w.Tick, lag: uint16(behind), acked: uint64(w.Tick - behind)}
 }

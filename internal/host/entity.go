@@ -102,7 +102,7 @@ func (h *Host) capture(x *entity) {
 		return
 	}
 	if e.Owner != 0 {
-		h.captureRelayed(x)
+		h.captureForwarded(x)
 	} else if h.World.Record(e, &x.Source, h.coming(), false, 0); e.Flags&world.Predicted != 0 {
 		// Only its controller needs to know which input the state follows.
 		h.World.Record(e, &x.Source, h.coming(), true, h.World.InputLag(e))

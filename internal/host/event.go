@@ -104,8 +104,8 @@ func (h *Host) serverHears(ev *world.Event, about *world.Entity) bool {
 	return false
 }
 
-// relay passes on an event from the client, or tells it why not.
-func (s *Session) relay(ev *world.Event) {
+// forwardEvent passes on an event from the client, or tells it why not.
+func (s *Session) forwardEvent(ev *world.Event) {
 	h := s.host
 	ev.Player = s.player.ID
 	if err := s.checkSeen(ev.Entity); err != nil {

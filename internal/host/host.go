@@ -209,3 +209,9 @@ func (h *Host) Abort(why *ending.Error) {
 		s.end(why)
 	}
 }
+
+// SetTick sets the clock of a room that has no clients and no entities.
+func (h *Host) SetTick(tick world.Tick) {
+	h.World.Tick, h.World.DrawTime = tick, float64(tick)
+	h.Interest.Frame = uint64(tick)/h.World.Schema.TicksPerFrame() + 1
+}

@@ -118,3 +118,15 @@ func (h *Host) SetPoolSize(n int) error {
 	h.poolSize = n
 	return nil
 }
+
+// topUp sends the client more IDs once it has used half of them.
+func (s *Session) topUp() {
+	h := s.host
+	if !h.spawnable || s.estate.pool.Len() > h.poolSize/2 {
+		return
+	}
+	if block, err := h.World.Reserve(h.poolSize - s.estate.pool.Len()); err == nil {
+		s.estate.pool = append(s.estate.pool, block)
+		s.write(message.Message{Kind: message.Pool, Number: uint64(block.First), Count: uint64(block.End - block.First)})
+	}
+}

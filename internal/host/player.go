@@ -186,3 +186,6 @@ func Groups(groups []string) ([]string, error) {
 	}
 	return slices.Clone(groups), nil
 }
+
+// SkipPlayers has later players numbered from above an ID.
+func (h *Host) SkipPlayers(to world.PlayerID) { h.lastPlayer = max(h.lastPlayer, to) }

@@ -5,53 +5,11 @@ import (
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/bitio"
-	"github.com/dunlin-net/dunlin/internal/command"
 	"github.com/dunlin-net/dunlin/internal/ending"
-	"github.com/dunlin-net/dunlin/internal/link"
 	"github.com/dunlin-net/dunlin/internal/message"
 	"github.com/dunlin-net/dunlin/internal/transport"
 	"github.com/dunlin-net/dunlin/internal/world"
 )
-
-// Limits on what one client can cost.
-const (
-	// maxPacketsPerTick is how many of a client's packets are read in a tick.
-	maxPacketsPerTick = 64
-	// InboxSize is how many more wait for the next; the rest are dropped.
-	InboxSize = 256
-
-	eventsPerSecond     = 1000
-	eventBytesPerSecond = 64_000
-	lanesPerEvent       = 2048
-	// inputsPerTick is how many inputs are read for each pawn, with their repeats.
-	inputsPerTick = 128
-)
-
-// An allowance is how many more of a client's events may run now. Past it,
-// reliable ones wait, and a packet with unreliable ones is dropped.
-type allowance struct{ events, bytes float64 }
-
-var fullAllowance = allowance{eventsPerSecond, link.MaxMessage}
-
-func (a *allowance) refill(tickRate int) {
-	a.events = min(a.events+eventsPerSecond/float64(tickRate), fullAllowance.events)
-	a.bytes = min(a.bytes+eventBytesPerSecond/float64(tickRate), fullAllowance.bytes)
-}
-
-func (a *allowance) left() bool { return a.events > 0 && a.bytes > 0 }
-
-// spend charges for a message of some bytes. One of a large type counts as several
-// events, since it takes that type's memory however little it holds.
-func (a *allowance) spend(m message.Message, bytes int) {
-	lanes := 0
-	if m.Event != nil {
-		lanes = m.Event.Row.Len()
-	} else if m.Snapshot != nil {
-		lanes = m.Snapshot.Row.Len()
-	}
-	a.events -= float64(1 + lanes/lanesPerEvent)
-	a.bytes -= float64(bytes)
-}
 
 // receive reads the packets that have come. It runs no game code.
 func (s *Session) receive() (closed error) {
@@ -88,14 +46,6 @@ func (s *Session) read(packet []byte, at time.Duration) error {
 	s.link.Accept(p)
 	s.heard, s.spoke = at, true
 	return nil
-}
-
-// inputLimit returns how many inputs may have been read, and not yet paid off by
-// the passing of ticks. A client that draws few frames sends them in bursts.
-func (s *Session) inputLimit() int { return 16 * s.inputRate() }
-
-func (s *Session) inputRate() int {
-	return inputsPerTick * (1 + len(s.host.World.Controlled(s.player.ID)))
 }
 
 // listen reads the client's packets, and runs its messages. If the client
@@ -135,7 +85,7 @@ func (s *Session) readMessages(last bool) {
 			}
 			s.allowance.spend(m, size)
 		}
-		if snap := m.Snapshot; snap != nil && !last && snap.Tick > w.Tick && float64(snap.Tick-w.Tick) <= command.MaxLag*float64(w.Schema.TickRate) {
+		if snap := m.Snapshot; snap != nil && !last && snap.Tick > w.Tick && snap.Tick-w.Tick <= w.Schema.MaxLag() {
 			s.early = m
 			break
 		}
@@ -152,7 +102,7 @@ func (s *Session) run(m message.Message) {
 	var err error
 	switch id := world.ID(m.Number); m.Kind {
 	case message.Event:
-		s.relay(m.Event)
+		s.forwardEvent(m.Event)
 	case message.Ready:
 		s.ready(m.Number)
 	case message.Spawn:

@@ -23,14 +23,14 @@ func (s *Session) send() {
 	}
 	// Messages may take half of the budget, and whatever state leaves over.
 	if s.welcomed() && credit > 0 {
-		s.planRelay()
+		s.planForwarding()
 		credit -= sender.Plan(&h.frame, credit-min(s.stream.Backlog()+s.outgoing.Bytes(), credit/2))
 	}
 	for n := 0; n < maxPackets && s.Ending == nil; n++ {
 		if credit <= 0 {
 			s.outgoing.Drop()
 		}
-		urgent := sender.More() || len(s.estate.relay.due) > 0
+		urgent := sender.More() || len(s.estate.forwarder.due) > 0
 		messages := credit > 0 && (s.stream.Waiting() || s.outgoing.Bytes() > 0)
 		if !urgent && !messages && (n > 0 || !s.link.Due(h.now)) {
 			break
@@ -38,7 +38,7 @@ func (s *Session) send() {
 		credit -= s.sendPacket(credit, urgent)
 	}
 	s.outgoing.Drop()
-	s.estate.relay.drop()
+	s.estate.forwarder.drop()
 	sender.Drop()
 }
 
@@ -51,7 +51,7 @@ func (s *Session) sendPacket(credit int, urgent bool) (spent int) {
 	parts := packing{head: packet}
 	parts.loose = writeFront(&h.body, h.coming(), sender.Awaited, &s.outgoing, limit-3)
 	parts.front = h.body.Len()
-	s.estate.relay.write(&h.body, s.link.Next(), limit-2)
+	s.estate.forwarder.write(&h.body, s.link.Next(), limit-2)
 	parts.inputs = h.body.Len()
 	spent = len(packet) + h.body.Len()/8
 	if sender.Write(&h.body, &h.frame, s.link.Next(), s.link.Relied(), limit); s.Ending != nil {

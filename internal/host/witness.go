@@ -23,12 +23,3 @@ func (h *Host) showWitness(x *entity) {
 		h.Witness.Captured(x.Entity, row, history.Last() == h.coming())
 	}
 }
-
-// SkipPlayers has later players numbered from above an ID.
-func (h *Host) SkipPlayers(to world.PlayerID) { h.lastPlayer = max(h.lastPlayer, to) }
-
-// SetTick sets the clock of a room that has no clients and no entities.
-func (h *Host) SetTick(tick world.Tick) {
-	h.World.Tick, h.World.DrawTime = tick, float64(tick)
-	h.Interest.Frame = uint64(tick)/h.World.Schema.TicksPerFrame() + 1
-}

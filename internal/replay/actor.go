@@ -44,7 +44,7 @@ func (s *stage) spawn(a *actor, op *recording.Op) (err error) {
 	w, t := s.world, s.world.Tables[op.Type]
 	state := t.Binding.New()
 	s.store(a, op.Type, state)
-	if op.ID > lastEntity && !op.ID.Foreseeable() {
+	if op.ID > lastEntity && !world.Foreseeable(op.ID) {
 		return errors.New("its ID is one of those kept for spectators")
 	}
 	if op.Type == 0 {

@@ -158,6 +158,8 @@ func (t *Type) checkEntity() error {
 		return fmt.Errorf("%s: the quota of ClientSpawn is out of range; use from 1 to %d", t.Name, MaxQuota)
 	case t.Traits&DetachOnDisable != 0 && t.Ownable():
 		return fmt.Errorf("%s: only the server can detach, so a type that clients own cannot be DetachOnDisable; remove that", t.Name)
+	case t.Traits&ServerAdopts != 0 && t.Traits&PlayerAdopts != 0:
+		return fmt.Errorf("%s: Transferable takes one policy: DestroyOrphan, ServerAdopts or PlayerAdopts", t.Name)
 	case t.Input == nil:
 		return nil
 	}

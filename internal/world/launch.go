@@ -26,9 +26,9 @@ type Launch struct {
 	Tick     Tick
 }
 
-// Foreseeable reports whether the ID is that of a launch which a controller can
+// Foreseeable reports whether an ID is that of a launch which a controller can
 // predict.
-func (id ID) Foreseeable() bool { return id&launchBit != 0 }
+func Foreseeable(id ID) bool { return id&launchBit != 0 }
 
 func launchID(launcher ID, tick Tick, count int) ID {
 	if count >= 1<<launchCountBits {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dunlin-net/dunlin/internal/bitio"
+	"github.com/dunlin-net/dunlin/internal/command"
 	"github.com/dunlin-net/dunlin/internal/schema"
 )
 
@@ -83,6 +84,9 @@ func checkSize(types []*Type) error {
 
 // TicksPerFrame returns the number of ticks between sends.
 func (s *Schema) TicksPerFrame() uint64 { return uint64(s.TickRate / s.SendRate) }
+
+// MaxLag returns [command.MaxLag] in whole ticks.
+func (s *Schema) MaxLag() Tick { return Tick(command.MaxLag * float64(s.TickRate)) }
 
 // Bytes returns the schema as it travels.
 func (s *Schema) Bytes() []byte {

@@ -136,6 +136,8 @@ func TestABadTypeOrOptionFailsAtStartUp(t *testing.T) {
 	refused(t, dunlin.Entity[crate](dunlin.Every(0)), "crate", "from 1 to 16")
 	refused(t, dunlin.Entity[crate](dunlin.Every(17)), "crate", "from 1 to 16")
 	refused(t, dunlin.Entity[crate](dunlin.AutoFreeze(-1)), "crate", "number of ticks")
+	refused(t, dunlin.Entity[crate](dunlin.Transferable(3)), "crate", "one policy")
+	refused(t, dunlin.Entity[crate](dunlin.Transferable(dunlin.ServerAdopts), dunlin.Transferable(dunlin.PlayerAdopts)), "crate", "one policy")
 	refused(t, dunlin.Entity[crate](dunlin.Priority(math.NaN())), "crate", "from 0.001 to 1000")
 }
 
