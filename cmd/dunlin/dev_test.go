@@ -156,7 +156,7 @@ func TestASchemaFileAndAPageRunOnTheStockServer(t *testing.T) {
 	_, _, url := startDev(t, dir)
 	page := chromium.Start(t).Open(t, url)
 	page.Wait(t, `document.title === "hello"`)
-	edit(t, dir, "game.toml", "from_clients", "from_cleints")
+	edit(t, dir, "game.toml", "from_clients", "form_clients")
 	page.Wait(t, problem+`.includes("game.toml:4")`)
 
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)

@@ -178,7 +178,7 @@ func (d *Driver) Update() error {
 	if _, ended := errors.AsType[*ending.Error](err); ended && !d.ended {
 		d.ended = true
 		if d.stopTrying(); d.host != nil {
-			go d.host.Close() //nolint:errcheck // Close returns the same error
+			go d.host.Close() // the driver's Close returns its error
 		}
 	}
 	return err

@@ -44,7 +44,7 @@ type calls struct {
 	cancel context.CancelFunc
 }
 
-func (c *calls) init() {
+func (c *calls) initCalls() {
 	c.wake = make(chan struct{}, 1)
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 }

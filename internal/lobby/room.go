@@ -44,7 +44,7 @@ type Room struct {
 func newRoom(l *Lobby, origin Join) *Room {
 	r := &Room{Name: origin.Room, lobby: l, log: l.Log.With("room", origin.Room), origin: origin, runID: rand.Text(), seats: map[*Seat]time.Duration{}}
 	r.watchers = l.watchers
-	r.calls.init()
+	r.initCalls()
 	return r
 }
 

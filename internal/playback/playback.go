@@ -3,7 +3,10 @@
 package playback
 
 // The range of speeds.
-const MinSpeed, MaxSpeed = 0.1, 16
+const (
+	MinSpeed = 0.1
+	MaxSpeed = 16
+)
 
 // Controls steer a replay. Any goroutine may call them, and none blocks.
 type Controls interface {

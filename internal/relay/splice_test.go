@@ -51,7 +51,7 @@ func TestTheHostIsToldHowItsGuestWentAndNoGuestForgesThat(t *testing.T) {
 			fromGuest := s.guest.accept(guest, false)
 			s.host.accept(host, false).Receive([]byte{0})
 			fromGuest.Receive([]byte{2})
-			if fromGuest.Closed(err); fmt.Sprint(host.signals) != want || !host.closed || guest.signals != nil {
+			if fromGuest.Closed(err); fmt.Sprintf("%d", host.signals) != want || !host.closed || guest.signals != nil {
 				t.Errorf("after %v the host has %+v, and the guest %+v", err, host, guest)
 			}
 		})

@@ -140,6 +140,6 @@ func look(r dunlin.Reader) {
 	for id := range bodies(r) {
 		dunlin.WorldPose(r, id)
 	}
-	for range dunlin.Near[Ball](r, geom.Vec3{}, 5) { //nolint:revive // searching is the point
+	for range dunlin.Near[Ball](r, geom.Vec3{}, 5) { // searching is the point
 	}
 }

@@ -121,7 +121,7 @@ func (m *match) play(before func(tick int)) {
 func (m *match) settle() {
 	room := m.sim.Room
 	m.port.Out.Tap, m.port.Other().Out.Tap = nil, nil
-	for p := range room.World.Players() {
+	for p := range room.Players() {
 		if p.ID != m.bystander.Player() {
 			room.Player(p.ID).Kick("over")
 		}

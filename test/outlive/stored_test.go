@@ -59,7 +59,7 @@ func describe(room *server.Room, kept map[string]int) (all string) {
 	for id, r := range dunlin.All[Relic](room) {
 		maybe := r.Maybe
 		r.Maybe = nil
-		all += fmt.Sprintln(id, room.SceneID(id), dunlin.Parent(room, id), room.IsFrozen(id), r.Pose, r.Flat, r.On, r.Small, r.Big, r.Half, r.Name, r.Blob, r.When.Unix(), r.Pair, r.List, maybe, r.Friend)
+		all += fmt.Sprintln(id, room.SceneID(id), dunlin.Parent(room, id), room.IsFrozen(id), r.Pose, r.Flat, r.On, r.Small, r.Big, r.Half, r.Name, fmt.Sprintf("%d", r.Blob), r.When.Unix(), r.Pair, r.List, maybe, r.Friend)
 	}
 	for p := range room.Players() {
 		pawn, _ := dunlin.Get[Walker](room, p.Entity)

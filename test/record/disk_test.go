@@ -88,7 +88,7 @@ func TestAStalledDiskCostsAGapAndNeverATick(t *testing.T) {
 	}
 	c.room.Cue()
 	for _, number := range numbers {
-		for c.Room.Tick() < dunlin.Tick(f.Tick(number)) {
+		for c.Room.Tick() < f.Tick(number) {
 			c.Step()
 		}
 		m.truth[c.Room.Tick()].check(t, fmt.Sprint("at tick ", c.Room.Tick()), pictureOf(c.Room.World, schema.Owner))

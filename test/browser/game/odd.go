@@ -52,7 +52,7 @@ type Item struct {
 	Tags []int  `net:"max=2"`
 }
 
-//nolint:revive,staticcheck // the names are the point
+//nolint:revive // the names are the point
 type (
 	class struct {
 		Constructor, ToString, Prototype, Class, Then int
