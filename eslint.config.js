@@ -4,7 +4,8 @@ import globals from "globals";
 import ts from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: [".tools/", "**/dist/", "**/web/gen/"] },
+  // What is generated, and the copy of uPlot.
+  { ignores: [".tools/", "**/dist/", "**/web/gen/", "admin/page/uplot/"] },
   js.configs.recommended,
   {
     rules: {

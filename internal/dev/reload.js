@@ -1,8 +1,8 @@
 // dunlin dev adds this to each page. It sets the simulated network, reloads after
 // a build, and shows why one failed.
 {
-  const { build, network } = document.currentScript.dataset;
-  if (network) globalThis.dunlinNetwork = JSON.parse(network);
+  const { build, network } = document.currentScript?.dataset ?? {};
+  if (network) Object.assign(globalThis, { dunlinNetwork: JSON.parse(network) });
 
   const notice = document.createElement("pre");
   notice.id = "dunlin-problem";
