@@ -81,16 +81,25 @@ func (b *bot) play(ctx context.Context) {
 	}()
 	b.restart(time.Now())
 	for frames := time.Tick(time.Second / frameRate); ctx.Err() == nil; <-frames {
-		now := time.Now()
-		b.hands.act(now)
-		if err := b.driver.Update(); err != nil {
+		if err := b.frame(); err != nil {
 			s.fail(fmt.Errorf("was dropped: %w", err))
 			return
 		}
-		if b.frames++; now.Sub(b.since) >= time.Second {
-			b.measure(now)
-		}
 	}
+}
+
+func (b *bot) frame() error {
+	b.swarm.turns <- struct{}{}
+	defer func() { <-b.swarm.turns }()
+	now := time.Now()
+	b.hands.act(now)
+	if err := b.driver.Update(); err != nil {
+		return err
+	}
+	if b.frames++; now.Sub(b.since) >= time.Second {
+		b.measure(now)
+	}
+	return nil
 }
 
 // lateWindow is long enough to hold a prompt packet, and too short for clocks to drift.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -43,6 +44,10 @@ type swarm struct {
 	measuring atomic.Bool
 	playing   atomic.Int64
 
+	// Bots queue here to run a frame, which leaves a processor for their sockets.
+	// Otherwise a busy machine starves some for seconds, and the server is blamed.
+	turns chan struct{}
+
 	mu       sync.Mutex
 	game     string
 	rooms    map[string]bool
@@ -54,6 +59,7 @@ type swarm struct {
 // bot cannot play; what becomes of the others is in the report.
 func Run(ctx context.Context, c Config) (*Report, error) {
 	s := &swarm{Config: c, rooms: map[string]bool{}, problems: map[string]int{}}
+	s.turns = make(chan struct{}, max(runtime.GOMAXPROCS(0)-1, 1))
 	first, err := s.join(ctx, 0)
 	if err != nil {
 		return nil, err
