@@ -169,9 +169,9 @@ export class World extends Reader {
     this.core.call("edit", withValue(this.core.args().word(index).id(id), codec, state));
   }
 
-  /** Ends an entity that this client owns, by way of the server, so that takes a round trip. */
+  /** Ends an entity that this client owns, by way of the server, so that takes a round trip. For 0 it does nothing. */
   destroy(id: ID): void {
-    this.#change("destroy", id);
+    if (id !== 0) this.#change("destroy", id);
   }
 
   /** Says that this tick's change of an entity's pose is a jump, which no peer draws as a movement. */
