@@ -64,6 +64,10 @@ func (c *Client) OnRestore(f func()) {
 	g.RestoreHooks = append(g.RestoreHooks, f)
 }
 
+// PredictTime returns the tick, with its fraction, at which predicted pawns are
+// drawn. Draw a moving platform at it, or a predicted rider slides about on it.
+func (c *Client) PredictTime() float64 { return c.guest().PredictTime() }
+
 // SetNetwork changes the faults that are added to the real network.
 func (c *Client) SetNetwork(n Network) error {
 	err := netsim.CheckDetour(n.conditions())

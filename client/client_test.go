@@ -85,6 +85,9 @@ func TestAClientPredictsItsPawnAndTheRoomFollows(t *testing.T) {
 		t.Fatal(err)
 	}
 	play(t, c, "the room's cart moves", func() bool { return moves })
+	if at := c.PredictTime(); at < float64(c.Tick())-1 || at > float64(c.Tick()) {
+		t.Errorf("at tick %d its pawn is drawn at %v", c.Tick(), at)
+	}
 	if s := c.Stats(); s.RTT <= 0 || s.DrawDelay <= 0 || s.BytesSent == 0 || s.BytesReceived == 0 {
 		t.Errorf("its statistics are %+v", s)
 	}

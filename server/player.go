@@ -9,6 +9,7 @@ import (
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/host"
+	"github.com/dunlin-net/dunlin/internal/world"
 )
 
 // A Player is a client or a bot, as its room has it.
@@ -22,14 +23,15 @@ type Player struct {
 	Claims  map[string]string
 
 	inner *host.Player
+	world *world.World
 }
 
-func public(p *host.Player) *Player {
+func public(w *world.World, p *host.Player) *Player {
 	if p == nil {
 		return nil
 	}
 	if p.Public == nil {
-		face := &Player{ID: p.ID, Name: p.Name, Bot: p.Session == nil, inner: p}
+		face := &Player{ID: p.ID, Name: p.Name, Bot: p.Session == nil, inner: p, world: w}
 		if p.Public = face; !face.Bot {
 			face.Account, face.Claims = p.Session.Account, maps.Clone(p.Session.Claims)
 		}
@@ -50,6 +52,14 @@ func (p *Player) LeaveReason() *dunlin.Disconnect {
 		return nil
 	}
 	return new(*p.inner.Session.Ending)
+}
+
+// Team returns the player's team, or 0 if it has none.
+func (p *Player) Team() int {
+	if state := p.world.Player(p.ID); state != nil {
+		return state.Team
+	}
+	return 0
 }
 
 // SetTeam puts the player in a team, or in none if that is 0.

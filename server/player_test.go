@@ -21,3 +21,19 @@ func TestTheUsualOnLeaveSuitsAPlayerWithNoEntity(t *testing.T) {
 		t.Errorf("Destroy returned %v", results)
 	}
 }
+
+func TestAPlayerHasItsTeamUntilItHasLeft(t *testing.T) {
+	leftFrom := 0
+	sim := simtest.New(t, dunlin.NewGame("empty"), func(room *server.Room) {
+		room.OnLeave(func(p *server.Player) { leftFrom = p.Team() })
+	})
+	p, err := sim.Room.AddBot("Bo")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.SetTeam(2)
+	p.Kick("")
+	if sim.Step(); leftFrom != 2 || p.Team() != 0 {
+		t.Errorf("it left from team %d, and is now in %d", leftFrom, p.Team())
+	}
+}

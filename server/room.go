@@ -28,18 +28,18 @@ func (r *Room) OnStart(f func()) {
 }
 
 // OnJoin calls f for each player who joins, bots too.
-func (r *Room) OnJoin(f func(*Player)) { addHook(&r.host().JoinHooks, f) }
+func (r *Room) OnJoin(f func(*Player)) { r.addHook(&r.host().JoinHooks, f) }
 
 // OnLeave calls f for each player who leaves, for whatever reason. What the
 // player controlled is not destroyed unless f does so.
-func (r *Room) OnLeave(f func(*Player)) { addHook(&r.host().LeaveHooks, f) }
+func (r *Room) OnLeave(f func(*Player)) { r.addHook(&r.host().LeaveHooks, f) }
 
 // OnAway calls f when a player's client has been silent for two seconds. The
 // player is still in the room, and then either comes back or leaves.
-func (r *Room) OnAway(f func(*Player)) { addHook(&r.host().AwayHooks, f) }
+func (r *Room) OnAway(f func(*Player)) { r.addHook(&r.host().AwayHooks, f) }
 
 // OnBack calls f when a player who was away is heard again.
-func (r *Room) OnBack(f func(*Player)) { addHook(&r.host().BackHooks, f) }
+func (r *Room) OnBack(f func(*Player)) { r.addHook(&r.host().BackHooks, f) }
 
 // Close ends the room after this tick. Every player leaves, and is told the reason.
 func (r *Room) Close(reason string) {
@@ -48,10 +48,10 @@ func (r *Room) Close(reason string) {
 
 // OnReady calls f each time that a player has loaded the room's scene. For a bot,
 // or in a room with no scene, that is at once.
-func (r *Room) OnReady(f func(*Player)) { addHook(&r.host().ReadyHooks, f) }
+func (r *Room) OnReady(f func(*Player)) { r.addHook(&r.host().ReadyHooks, f) }
 
-func addHook(hooks *[]func(*host.Player), f func(*Player)) {
-	*hooks = append(*hooks, func(p *host.Player) { f(public(p)) })
+func (r *Room) addHook(hooks *[]func(*host.Player), f func(*Player)) {
+	*hooks = append(*hooks, func(p *host.Player) { f(public(r.world(), p)) })
 }
 
 // LoadScene destroys every entity that is not persistent, and has every peer load
@@ -66,11 +66,11 @@ func (r *Room) SetRewindLimit(limit time.Duration) error { return r.host().SetRe
 // not keep a room open.
 func (r *Room) AddBot(name string) (*Player, error) {
 	p, err := r.host().AddBot(name)
-	return public(p), err
+	return public(r.world(), p), err
 }
 
 // Player returns a player of the room, or nil.
-func (r *Room) Player(id dunlin.PlayerID) *Player { return public(r.host().Player(id)) }
+func (r *Room) Player(id dunlin.PlayerID) *Player { return public(r.world(), r.host().Player(id)) }
 
 // A PlayerOption changes how a player drives its entity.
 type PlayerOption struct{ prediction world.Prediction }

@@ -1,7 +1,9 @@
 package simtest
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"strconv"
 	"time"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/host"
 	"github.com/dunlin-net/dunlin/internal/netsim"
 	"github.com/dunlin-net/dunlin/internal/world"
+	"github.com/dunlin-net/dunlin/server"
 )
 
 // A Link is the network between a client and its room. Each fault applies to
@@ -57,10 +60,18 @@ func (l Link) check() error {
 // are set up next miss nothing.
 func (s *Sim) Join(name string, link Link) *client.Client {
 	s.tb.Helper()
-	s.check(link.check(), "Join")
-	g, err := guest.New(s.game, s.schema, s.warner(name))
+	return s.JoinAs(server.Identity{Name: name}, link)
+}
+
+// JoinAs is like Join, for a client to which admission has given an identity.
+// Its Room is not used, since a simulation has only one.
+func (s *Sim) JoinAs(id server.Identity, link Link) *client.Client {
+	s.tb.Helper()
+	s.check(cmp.Or(link.check(), world.CheckProperties("claim", id.Claims)), "Join")
+	g, err := guest.New(s.game, s.schema, s.warner(id.Name))
 	s.check(err, "Join")
-	seat := &seat{sim: s, index: uint64(len(s.seats)), guest: g, link: netsim.Conditions(link), pass: host.Pass{Name: name, Key: strconv.Itoa(len(s.seats))}}
+	pass := host.Pass{Name: id.Name, Key: strconv.Itoa(len(s.seats)), Account: id.Account, Claims: maps.Clone(id.Claims)}
+	seat := &seat{sim: s, index: uint64(len(s.seats)), guest: g, link: netsim.Conditions(link), pass: pass}
 	seat.public = &client.Client{World: (*dunlin.World)(world.NewHandle(g.World))}
 	g.Driver, g.Grace = seat, s.host.Grace()
 	seat.connect(link.RTT / 2)

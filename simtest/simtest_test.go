@@ -85,6 +85,18 @@ func TestJoinReturnsBeforeAnyPacketHasMoved(t *testing.T) {
 	}
 }
 
+func TestTheRulesSeeAnIdentityAfterAMoveToo(t *testing.T) {
+	sim := New(t, game, nil)
+	c := sim.JoinAs(server.Identity{Name: "Ada", Account: "7", Claims: map[string]string{"rank": "thief"}}, Link{})
+	for range 2 {
+		sim.Run(time.Second)
+		if p := sim.Room.Player(c.Player()); p.Name != "Ada" || p.Account != "7" || p.Claims["rank"] != "thief" {
+			t.Errorf("the player is %+v", p)
+		}
+		sim.Move()
+	}
+}
+
 func TestAClientRunsFramesAtItsRateUnlessAsleep(t *testing.T) {
 	sim := New(t, game, nil)
 	c := sim.Join("", Link{})
