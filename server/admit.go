@@ -14,9 +14,9 @@ type Request struct {
 	Token   string // from client.Token, for Admit to check
 	Version int    // of its game
 
-	// Room is empty if it asks for any room, whose properties must then Match.
-	Room  string
-	Match map[string]string
+	// Room is empty if it asks for any room, which must then have these Properties.
+	Room       string
+	Properties map[string]string
 
 	Addr   netip.Addr
 	Header http.Header

@@ -95,7 +95,7 @@ type PlayerStats struct {
 
 	BytesSent, BytesReceived uint64 // of payload
 	DroppedPackets           uint64 // malformed, repeated, too late or over its rate
-	DroppedEvents            uint64 // vetoed, or about an entity that it does not see
+	RefusedEvents            uint64 // vetoed, or about an entity that it does not see
 	StarvedInputs            uint64 // ticks that ran on empty input, for want of the real one
 }
 
@@ -108,6 +108,6 @@ func (p *Player) Stats() PlayerStats {
 	l := s.Link()
 	return PlayerStats{
 		RTT: l.RTT, Loss: l.Loss, Budget: int(l.Budget.Rate), BytesSent: l.BytesSent, BytesReceived: l.BytesReceived,
-		DroppedPackets: s.Stats.DroppedPackets, DroppedEvents: s.Stats.DroppedEvents, StarvedInputs: s.Stats.StarvedInputs,
+		DroppedPackets: s.Stats.DroppedPackets, RefusedEvents: s.Stats.DroppedEvents, StarvedInputs: s.Stats.StarvedInputs,
 	}
 }

@@ -58,9 +58,9 @@ type Stats struct {
 	Rooms   int
 	Clients int // with those who are away, or hold a ticket
 
-	// DroppedPackets counts datagrams that were malformed, forged or replayed.
+	// DroppedDatagrams counts datagrams that were malformed, forged or replayed.
 	// Those that decrypt, and are dropped later, count in PlayerStats.
-	DroppedPackets uint64
+	DroppedDatagrams uint64
 }
 
 // Stats returns the server's statistics. Any goroutine may call it.

@@ -118,7 +118,7 @@ func TestForgedAndReplayedDatagramsAreDroppedAndCounted(t *testing.T) {
 	r := newRelay(t, s)
 	c := s.dial(client.HTTPClient(&http.Client{Transport: r}))
 	echo(t, c)
-	atServer, atClient := s.Stats().DroppedPackets, c.Stats().DroppedPackets
+	atServer, atClient := s.Stats().DroppedDatagrams, c.Stats().DroppedPackets
 	r.mu.Lock()
 	for to, replayed := range r.last {
 		forged := bytes.Clone(replayed)
@@ -129,7 +129,7 @@ func TestForgedAndReplayedDatagramsAreDroppedAndCounted(t *testing.T) {
 	}
 	r.mu.Unlock()
 	play(t, c, "both ends have counted five", func() bool {
-		return s.Stats().DroppedPackets >= atServer+5 && c.Stats().DroppedPackets >= atClient+5
+		return s.Stats().DroppedDatagrams >= atServer+5 && c.Stats().DroppedPackets >= atClient+5
 	})
 	echo(t, c)
 }

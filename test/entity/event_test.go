@@ -101,7 +101,7 @@ func TestTheServerCanVetoOrAmendAClientsEvent(t *testing.T) {
 		equal(t, "events", *got, []note{{1}, {9}})
 	}
 	equal(t, "the sender is told why", len(*warned) == 1 && strings.Contains((*warned)[0], "mind your language"), true)
-	equal(t, "dropped events", r.player(a).Stats().DroppedEvents, 1)
+	equal(t, "dropped events", r.player(a).Stats().RefusedEvents, 1)
 }
 
 func TestACallToAnEntityJustDestroyedIsDroppedAndCounted(t *testing.T) {
@@ -114,7 +114,7 @@ func TestACallToAnEntityJustDestroyedIsDroppedAndCounted(t *testing.T) {
 	r.settle()
 	r.must(c.Update())
 	equal(t, "events", *got, []note{{2}})
-	equal(t, "dropped events", r.player(c).Stats().DroppedEvents, 1)
+	equal(t, "dropped events", r.player(c).Stats().RefusedEvents, 1)
 }
 
 func TestAnEventRunsBetweenItsEntitysSpawnAndDestruction(t *testing.T) {

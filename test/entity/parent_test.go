@@ -146,7 +146,7 @@ func TestImpossibleParentsAreRefused(t *testing.T) {
 	}
 	equal(t, "a missing parent", errors.Is(r.Room.SetParent(other, 999), dunlin.ErrNoEntity), true)
 	detached := spawn(r, crate{}, dunlin.Unattached())
-	equal(t, "a detached parent", errors.Is(r.Room.SetParent(other, detached), dunlin.ErrNotShared), true)
+	equal(t, "a detached parent", errors.Is(r.Room.SetParent(other, detached), dunlin.ErrDetached), true)
 }
 
 func TestWhoeverSeesAChildSeesItsParent(t *testing.T) {

@@ -113,7 +113,7 @@ func TestCallOnWhatItsOwnerJustDestroyedIsDroppedAndCounted(t *testing.T) {
 	m.must(dunlin.Send(m.bo, dunlin.ToAll, Knock{N: 2}))
 	m.settle()
 	m.told(m.bo, id, "Knock")
-	if n := m.Room.Player(m.bo.Player()).Stats().DroppedEvents; n != 1 || !slices.Equal(heard, []int{2}) {
+	if n := m.Room.Player(m.bo.Player()).Stats().RefusedEvents; n != 1 || !slices.Equal(heard, []int{2}) {
 		t.Errorf("%d were dropped, and %v heard", n, heard)
 	}
 }

@@ -176,9 +176,9 @@ func TestRefusedAssignmentChangesNothingAndSaysWhy(t *testing.T) {
 	p, gone := c.Player(), spawn(m, Flag{})
 	m.must(m.Room.Destroy(gone))
 	for want, err := range map[error]error{
-		dunlin.ErrNotShared: m.Room.SetPlayerEntity(p, spawn(m, hero(vec(0, 0, 5)), dunlin.Unattached())),
-		dunlin.ErrNoEntity:  m.Room.SetPlayerEntity(p, gone),
-		dunlin.ErrNoPlayer:  m.Room.SetPlayerEntity(p+1, id),
+		dunlin.ErrDetached: m.Room.SetPlayerEntity(p, spawn(m, hero(vec(0, 0, 5)), dunlin.Unattached())),
+		dunlin.ErrNoEntity: m.Room.SetPlayerEntity(p, gone),
+		dunlin.ErrNoPlayer: m.Room.SetPlayerEntity(p+1, id),
 	} {
 		if !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)

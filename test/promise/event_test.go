@@ -227,7 +227,7 @@ func TestACallOnADestroyedEntityIsDroppedAndCounted(t *testing.T) {
 	p.ok(dunlin.Send(c, dunlin.ToServer, Note{}))
 	p.Run(time.Second)
 	counts(t, "the room", *heard, 1)
-	if n := p.stats(c).DroppedEvents; n != 1 {
+	if n := p.stats(c).RefusedEvents; n != 1 {
 		t.Errorf("%d events were counted as dropped", n)
 	}
 	if err := dunlin.Call(c, id, dunlin.ToServer, Note{}); !errors.Is(err, dunlin.ErrNoEntity) {

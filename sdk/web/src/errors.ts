@@ -32,7 +32,7 @@ export type ErrorCode =
   | "no-player"
   | "fixed-owner"
   | "no-id"
-  | "not-shared"
+  | "detached"
   | "invalid";
 
 /** What a verb throws when it cannot do as it was asked. The session goes on. */

@@ -93,11 +93,11 @@ export async function requestTicket(url: URL, request: JoinRequest, signal: Abor
   }
 }
 
-/** Lists the rooms of the game at a URL whose properties match. It rejects with a Disconnect. */
-export async function rooms(url: string | URL, match: Record<string, string> = {}, signal?: AbortSignal): Promise<Listing[]> {
+/** Lists the rooms of the game at a URL that have the given properties. It rejects with a Disconnect. */
+export async function rooms(url: string | URL, properties: Record<string, string> = {}, signal?: AbortSignal): Promise<Listing[]> {
   const list = parseURL(url);
   list.pathname = list.pathname.replace(/\/?$/, "/rooms");
-  list.search = new URLSearchParams(match).toString();
+  list.search = new URLSearchParams(properties).toString();
   const { body } = await exchange(list, { signal: signal ?? AbortSignal.timeout(30_000) });
   if (!Array.isArray(body)) throw new Disconnect("invalid", `the answer of ${list.href} is not a list; is that a Dunlin server?`);
   return (body as Partial<Listing>[]).map((room) => ({ ...room, properties: room.properties ?? {} }) as Listing);
