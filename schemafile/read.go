@@ -95,7 +95,13 @@ func newGame(root *node) (*dunlin.Game, error) {
 	if err := world.CheckName("game", name); err != nil {
 		return nil, errorAt(n.line, "%v", err)
 	}
-	return dunlin.NewGame(name), nil
+	version := 0
+	if n := root.byKey["version"]; n != nil {
+		if version, err = n.int(0, math.MaxInt32); err != nil {
+			return nil, err
+		}
+	}
+	return dunlin.NewGame(name, dunlin.Version(version)), nil
 }
 
 // checkKeys refuses a key that the table cannot have.

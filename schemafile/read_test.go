@@ -82,6 +82,7 @@ func TestAMistakeIsReportedWithItsLineAndCause(t *testing.T) {
 		{"format = 'one'", `1: format must be 1, not "one"`},
 		{"format = 1\ngame = ''", "2: the name of a game must not be empty"},
 		{"format = 1\ngame = 7", "2: game must be text in quotes"},
+		{head + "version = -1", "3: version must be"},
 		{"format = 1\ngaem = 'g'", `2: unknown key "gaem"; did you mean "game"?`},
 		{head + "GAME = 'h'", `3: "game" is already on line 2`},
 		{head + "# caf\xe9", "3: the text is neither UTF-8 nor UTF-16"},

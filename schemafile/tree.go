@@ -135,7 +135,7 @@ func (p *treeParser) set(table *node, pair *unstable.Node) error {
 func (n *node) keywords() []string {
 	switch {
 	case n.depth == 0:
-		return []string{"format", "game", "entity", "event", "struct"}
+		return []string{"format", "game", "version", "entity", "event", "struct"}
 	case n.depth == 2 && n.parent.key == "entity":
 		return append(keysOf(entityOptions), "input", "input_name", "fields")
 	case n.depth == 2 && n.parent.key == "event":

@@ -83,7 +83,11 @@ func (p *printer) game(g *world.Game) []byte {
 		}
 		file.WriteString("\n")
 	}
-	fmt.Fprintf(&file, "format = %d\ngame = %s\n%s%s", format, quote(g.Name), &p.types, &p.structs)
+	fmt.Fprintf(&file, "format = %d\ngame = %s\n", format, quote(g.Name))
+	if g.Version != 0 {
+		fmt.Fprintf(&file, "version = %d\n", g.Version)
+	}
+	fmt.Fprintf(&file, "%s%s", &p.types, &p.structs)
 	return file.Bytes()
 }
 

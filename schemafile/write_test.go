@@ -23,6 +23,16 @@ func TestAFileOfFormatOneKeepsItsMeaning(t *testing.T) {
 	wantGame(t, fixture(t, "format1.toml"), everything)
 }
 
+func TestAGameKeepsItsVersion(t *testing.T) {
+	game, err := Read("game.toml", strings.NewReader(write(t, dunlin.NewGame("g", dunlin.Version(7)))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := inner(game).Version; got != 7 {
+		t.Errorf("its version is %d", got)
+	}
+}
+
 func TestTheFunctionsLeftBehindAreListed(t *testing.T) {
 	var file strings.Builder
 	got, err := Write(&file, everything)

@@ -57,7 +57,7 @@ func Declared(game *world.Game) ([]byte, error) {
 }
 
 // declare is given the declarations of the page's generated code, and answers
-// with what a join needs to say.
+// with the version of the protocol.
 func (b *Bridge) declare() (err error) {
 	theirs := bytes.Clone(b.in.Bytes())
 	if b.game == nil {
@@ -69,7 +69,6 @@ func (b *Bridge) declare() (err error) {
 		return errors.New("game.ts and the WebAssembly core are from different builds; run dunlin build again, and serve both")
 	}
 	b.putInt(protocolVersion)
-	b.putInt(b.game.Version)
 	return nil
 }
 

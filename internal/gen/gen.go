@@ -74,6 +74,7 @@ func TypeScript(game *world.Game, core Core) ([]byte, error) {
 	}
 	f.block("\nexport const game: $.Game = {", "};", func() {
 		f.line("name: %s,", quote(game.Name))
+		f.line("version: %d,", game.Version)
 		f.line("core: %s,", url)
 		f.line("stock: %t,", core)
 		f.line("entities: [%s],", strings.Join(entities, ", "))

@@ -80,7 +80,7 @@ func TestThePackedPackagePlaysOnTheStockServerWithNoGo(t *testing.T) {
 	p.run(t, "npm", append([]string{"install", "--offline", "--no-audit"}, tarballs...)...)
 	schema := inCheckout(t, "test/browser/stock/game.toml")
 	p.run(t, dunlin, "build", "--out", "gen", schema)
-	url := p.start(t, dunlin, "serve", "--schema", schema, "--addr", "127.0.0.1:0")
+	url := p.start(t, dunlin, "serve", "--schema", schema, "--min-version", "2", "--addr", "127.0.0.1:0")
 
 	t.Run("in Node", func(t *testing.T) {
 		t.Parallel()

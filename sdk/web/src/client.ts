@@ -80,7 +80,7 @@ export async function connect(url: string | URL, game: Game, options: Options = 
   if (!insecure) checkPrivate(route.url);
   const core = await Core.start(await load(options.wasm ?? game.core));
   const build = core.ask("declare", core.args().bytes(fromBase64(game.declared), "game"));
-  const request: JoinRequest = { version: build.int(), gameVersion: build.int(), game: game.name, name, room, token };
+  const request: JoinRequest = { version: build.int(), gameVersion: game.version, game: game.name, name, room, token };
   if (anyRoom) Object.assign(request, { any: true, match: anyRoom });
 
   const session = new Session(core, { ...route, request });

@@ -90,6 +90,8 @@ export interface Func<A, R> {
 /** A game, as dunlin build generates it. Pass it to connect. */
 export interface Game {
   readonly name: string;
+  /** Of this build, which a server compares with its minimum. */
+  readonly version: number;
   readonly core: URL;
   /** Whether it is from a schema file, and so has no Go code. */
   readonly stock: boolean;
