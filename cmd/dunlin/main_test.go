@@ -95,6 +95,7 @@ func TestTheExitCodeAndMessageSayWhatHappened(t *testing.T) {
 		{serve + "--acme-domains a.test --tls-cert a --tls-key b", 2, "not both"},
 		{serve + "--acme-email a@a.test", 2, "need --acme-domains"},
 		{serve + "--proxies 10.0.0.0/8,lb", 2, `--proxies has "lb"`},
+		{serve + "--owner-timeout 1h", 2, "--owner-timeout: an owner timeout of 1h0m0s is out of range"},
 		{serve + "--room-capacity 5000", 2, "from 1 to 4096"},
 		{serve + "--range 10", 2, "--range-from go together"},
 		{serve + "--range NaN --range-from A", 2, "give a distance"},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -25,6 +26,7 @@ func ruleFlags() []cli.Flag {
 		},
 		g.text("range-from", "measure the range from the player's own entity of this `TYPE`", ""),
 		g.list("refuse-requests", "for each `TYPE`, refuse a request for an entity that another client owns"),
+		g.duration("owner-timeout", "the `TIME` that a client may be silent before it loses what it owns, from 1s to 15m", 5*time.Second),
 	}
 }
 
@@ -32,6 +34,7 @@ func ruleFlags() []cli.Flag {
 type stockRules struct {
 	capacity int
 	reach    float64
+	timeout  time.Duration      // of owners
 	eye      *world.Declaration // nil if there is no range
 	kept     []*world.Declaration
 }
@@ -45,11 +48,14 @@ func checkRules(c *cli.Command) error {
 	case (reach > 0) != (c.String("range-from") != ""):
 		return errors.New("--range and --range-from go together; give both")
 	}
+	if err := new(host.Host).SetOwnerTimeout(c.Duration("owner-timeout")); err != nil {
+		return fmt.Errorf("--owner-timeout: %w", err)
+	}
 	return nil
 }
 
 func loadRules(c *cli.Command, game *world.Game) (r stockRules, err error) {
-	r = stockRules{capacity: cmp.Or(c.Int("room-capacity"), host.MaxPlayers), reach: c.Float("range")}
+	r = stockRules{capacity: cmp.Or(c.Int("room-capacity"), host.MaxPlayers), reach: c.Float("range"), timeout: c.Duration("owner-timeout")}
 	for _, name := range items(c, "refuse-requests") {
 		d, err := ownable(game, name)
 		if err != nil {
@@ -89,7 +95,7 @@ func ownable(game *world.Game, name string) (*world.Declaration, error) {
 }
 
 func (r stockRules) setUp(room *server.Room) {
-	_, _ = room.SetCapacity(r.capacity), room.SetRange(r.reach) // checkRules has passed them
+	_, _, _ = room.SetCapacity(r.capacity), room.SetRange(r.reach), room.SetOwnerTimeout(r.timeout) // checkRules has passed them
 	w := (*world.Handle[world.World])(room.World).Inner()
 	for _, d := range r.kept {
 		hooks := &w.Table(d.Go).Hooks

@@ -1,13 +1,18 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/urfave/cli/v3"
 
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/simtest"
 )
 
 func spawn[T any](t *testing.T, c *client.Client, state T) dunlin.ID {
@@ -62,5 +67,30 @@ func TestARequestIsRefusedUntilTheOwnerHasLeft(t *testing.T) {
 		until(t, func() bool { return bob.IsOwner(crate) }, bob))
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestTheOwnerTimeoutLetsAnAvatarOutlastALostLink(t *testing.T) {
+	for flag, kept := range map[string]bool{"--room-capacity=2": false, "--owner-timeout=30s": true} {
+		var rules stockRules
+		command := serveCommand()
+		command.Action = func(_ context.Context, c *cli.Command) (err error) {
+			rules, err = loadRules(c, nil)
+			return err
+		}
+		if err := command.Run(t.Context(), []string{"serve", flag}); err != nil {
+			t.Fatal(err)
+		}
+		sim := simtest.New(t, chat, rules.setUp)
+		ada := sim.Join("Ada", simtest.Link{})
+		sim.Run(time.Second)
+		avatar := spawn(t, ada, Avatar{})
+		for _, loss := range []float64{0, 1, 0} {
+			sim.SetLink(ada, simtest.Link{Loss: loss})
+			sim.Run(20 * time.Second)
+		}
+		if err := ada.Update(); err != nil || ada.IsOwner(avatar) != kept {
+			t.Errorf("with %s, that she has her avatar is %t, with the error %v", flag, !kept, err)
+		}
 	}
 }
