@@ -47,7 +47,7 @@ func checkSame(g *world.Game, file []byte) error {
 	for _, lists := range [][2][]*world.Declaration{{g.Entities, back.Entities}, {g.Events, back.Events}} {
 		for i, d := range lists[0] {
 			if !bytes.Equal(typeBytes(d), typeBytes(lists[1][i])) {
-				return fmt.Errorf("%s has options that a file cannot give together, such as two policies; keep one", d.Name)
+				return fmt.Errorf("%s would read back as another type", d.Name)
 			}
 		}
 	}

@@ -54,14 +54,12 @@ func TestTheFunctionsLeftBehindAreListed(t *testing.T) {
 }
 
 func TestAGameThatWouldChangeIsNotWritten(t *testing.T) {
-	both := dunlin.Entity[Item](dunlin.Transferable(dunlin.ServerAdopts), dunlin.Transferable(dunlin.PlayerAdopts))
 	type (
 		wide  struct{ A, B, C, D, E, F, G, H, I, J, K bool }
 		wider struct{ A, B, C, D, E, F, G, H, I, J wide }
 		Vast  struct{ A, B, C, D, E, F, G, H, I, J wider }
 	)
 	for want, game := range map[string]*dunlin.Game{
-		"two policies":        dunlin.NewGame("g", both),
 		"ends with a space":   dunlin.NewGame("g "),
 		"at most 1024 fields": dunlin.NewGame("g", dunlin.Entity[Vast]()),
 		"needs a game":        nil,
