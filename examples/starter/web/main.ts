@@ -1,8 +1,9 @@
 import { connect, type Vec2 } from "@dunlin-net/web";
 import { Comet, game, Star } from "./gen/game.js";
 
-const client = await connect(location.origin, game);
-client.onDisconnect((why) => (document.querySelector("p")!.textContent = why.message));
+const say = (text: string) => (document.querySelector("p")!.textContent = text);
+const client = await connect(location.origin, game).catch((why: Error) => { say(why.message); throw why; });
+client.onDisconnect((why) => say(why.message));
 const trails = client.views(Comet, { make: (): Vec2[] => [] });
 const held: Record<string, boolean> = {};
 onkeydown = onkeyup = (e) => void (held[e.key] = e.type === "keydown");
