@@ -141,3 +141,43 @@ func TestTwoServersCannotShareAFolder(t *testing.T) {
 		t.Errorf("Listen returned %v", err)
 	}
 }
+
+func TestAnEmptyRoomLastsForItsTimeoutAndThroughARestart(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	config := counting(folder, 100*time.Millisecond)
+	config.EmptyTimeout = time.Hour
+	visit := func(s *site, want int) {
+		t.Helper()
+		c, before := s.dial(), len(s.left)
+		if got := ping(t, c); got != want {
+			t.Errorf("the room counts %d visits, want %d", got, want)
+		}
+		_ = c.Close()
+		until(t, "the visitor has left", func() (left bool) {
+			s.locked(func() { left = len(s.left) > before })
+			return left
+		})
+	}
+	s := serve(t, config)
+	visit(s, 1)
+	saved := files(t, folder, "*.checkpoint")
+	until(t, "the empty room has been saved twice over", func() bool {
+		now := files(t, folder, "*.checkpoint")
+		return len(now) > 0 && !slices.ContainsFunc(now, func(name string) bool { return slices.Contains(saved, name) })
+	})
+	visit(s, 2)
+	if err := s.stop(); err != nil {
+		t.Fatal(err)
+	}
+	s = s.again(config)
+	visit(s, 3)
+	if err := s.stop(); err != nil {
+		t.Fatal(err)
+	}
+
+	config.EmptyTimeout = 50 * time.Millisecond
+	s = s.again(config)
+	until(t, "the room has closed", func() bool { return len(files(t, folder, "*")) == 0 })
+	visit(s, 1)
+}

@@ -56,7 +56,8 @@ type Config struct {
 	// Proxies are the networks whose X-Forwarded-For header is believed.
 	Proxies []netip.Prefix
 
-	// Page serves each GET that is not for one of the server's own routes.
+	// Page serves each request that is not for one of the server's own routes, such
+	// as the game's files or a login. A request's body is cut off at 1 MiB.
 	Page http.Handler
 
 	// Origins are the other sites whose pages may join, such as
@@ -75,6 +76,10 @@ type Config struct {
 	// Grace is how long a player whose connection is lost has to resume: up to 10
 	// minutes, and 30 seconds by default. If it is negative they leave at once.
 	Grace time.Duration
+
+	// EmptyTimeout is how long a room runs on after its last client has left, so that
+	// the next finds it as it was: up to a year, and not at all by default.
+	EmptyTimeout time.Duration
 
 	// MaxRooms is 4,096 by default, and MaxClients 16,384. Each is at most 65,536.
 	MaxRooms, MaxClients int
@@ -112,7 +117,8 @@ func (c *Config) check() (n node.Config, err error) {
 			Host:     host.Config{Game: (*world.Handle[world.Game])(c.Game).Inner(), Budget: c.Budget, Grace: c.Grace},
 			Rules:    c.setUp,
 			Log:      cmp.Or(c.Logger, slog.Default()),
-			MaxRooms: cmp.Or(c.MaxRooms, 4096), MaxClients: cmp.Or(c.MaxClients, 16384), SaveEvery: cmp.Or(c.CheckpointEvery, 2*time.Second),
+			MaxRooms: cmp.Or(c.MaxRooms, 4096), MaxClients: cmp.Or(c.MaxClients, 16384),
+			EmptyTimeout: c.EmptyTimeout, SaveEvery: cmp.Or(c.CheckpointEvery, 2*time.Second),
 		},
 	}
 	if c.Cluster != nil {
@@ -143,12 +149,14 @@ func (c *Config) checkLimits(l *lobby.Config) error {
 		return fmt.Errorf("Config.MaxRooms or Config.MaxClients is out of range; use from 1 to %d", node.MaxConnections)
 	case c.Grace > host.MaxGrace:
 		return fmt.Errorf("Config.Grace is %v; use at most %v", c.Grace, host.MaxGrace)
+	case c.EmptyTimeout < 0 || c.EmptyTimeout > lobby.MaxEmptyTimeout:
+		return fmt.Errorf("Config.EmptyTimeout is %v; use from 0s to %v", c.EmptyTimeout, lobby.MaxEmptyTimeout)
 	case l.SaveEvery < 100*time.Millisecond || l.SaveEvery > time.Hour:
 		return fmt.Errorf("Config.CheckpointEvery is %v; use from 100ms to 1h", l.SaveEvery)
 	case c.Cluster != nil && c.Checkpoints != "":
 		return errors.New("a cluster keeps its own checkpoints; leave out Config.Checkpoints")
-	case c.Relay && (c.Cluster != nil || c.Checkpoints != "" || c.Rules != nil):
-		return errors.New("a relay runs no rooms; leave out Config.Rules, Config.Checkpoints and Config.Cluster")
+	case c.Relay && (c.Cluster != nil || c.Checkpoints != "" || c.Rules != nil || c.EmptyTimeout != 0):
+		return errors.New("a relay runs no rooms; leave out Config.Rules, Config.EmptyTimeout, Config.Checkpoints and Config.Cluster")
 	case c.MinVersion < 0:
 		return fmt.Errorf("Config.MinVersion is %d; versions count from 0", c.MinVersion)
 	}

@@ -25,7 +25,7 @@ func TestABadJoinIsRefusedWithItsReason(t *testing.T) {
 		want                      string
 	}{
 		{http.MethodGet, "/", "", "", 405, "join it with a client"},
-		{post, "/other", media, good + "}", 405, "Not Allowed"},
+		{post, "/other", media, good + "}", 404, "not found"},
 		{post, "/", "text/plain", good + "}", 400, media},
 		{post, "/", media, good, 400, "JSON object"},
 		{post, "/", media, good + `,"name":"` + strings.Repeat("n", 20_000) + `"}`, 400, "16384 bytes"},

@@ -127,6 +127,7 @@ func TestTheExitCodeAndMessageSayWhatHappened(t *testing.T) {
 		{serve + "--addr 127.0.0.1:0 --admin-addr :0 --admin-token-file good.toml", 1, "no spaces"},
 		{"DUNLIN_ADMIN_TOKEN=x " + serve + "--addr 127.0.0.1:0 --admin-token-file good.toml", 1, "only one of"},
 		{serve + "--page .", 1, "index.html"},
+		{serve + "--empty-timeout -1s", 1, "--empty-timeout is -1s"},
 		{serve + "--grace 1h", 1, "--grace is 1h"},
 		{serve + "--origins example.com", 1, `--origins has "example.com"`},
 		{serve + "--acme-domains localhost --acme-cache certs --acme-directory http://" + taken.Addr().String(), 1, "not a domain"},

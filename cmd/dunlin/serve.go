@@ -73,6 +73,7 @@ func serveCommand() *cli.Command {
 
 			rooms.number("max-rooms", "at most `N` rooms, up to 65536", "4096, or 256 for a relay"),
 			rooms.number("max-clients", "at most `N` clients in all, up to 65536", "16384"),
+			rooms.duration("empty-timeout", "the `TIME` that a room stays open after its last player has left, up to 8760h", 0),
 			rooms.duration("grace", "the `TIME` that a lost player has to resume, from 0s to 10m", 30*time.Second),
 			rooms.text("checkpoints", "a `DIR` in which to save rooms, so that they outlive the process", ""),
 			rooms.duration("checkpoint-every", "the `TIME` between checkpoints, from 100ms to 1h", 2*time.Second),
@@ -90,7 +91,7 @@ var flagNames = strings.NewReplacer(
 	"Config.Admit, if only to server.AdmitAnyone", "--token-secret-file or --token-key, or else --admit-anyone",
 	"Config.PublicAddr", "--public-addr", "Config.Origins", "--origins", "Config.MinVersion", "--min-version",
 	"Config.MaxRooms", "--max-rooms", "Config.MaxClients", "--max-clients", "Config.Grace", "--grace",
-	"Config.CheckpointEvery", "--checkpoint-every", "Config.Checkpoints", "--checkpoints",
+	"Config.EmptyTimeout", "--empty-timeout", "Config.CheckpointEvery", "--checkpoint-every", "Config.Checkpoints", "--checkpoints",
 	"cluster.Config.NATS", "--cluster", "cluster.Config.NodeURL", "--cluster-node-url",
 	"cluster.Config.Lease", "--cluster-lease", "cluster.Config.Replicas", "--cluster-replicas",
 )
@@ -153,8 +154,9 @@ func settings(c *cli.Command) (server.Config, error) {
 		TickRate: c.Int("tick-rate"), SendRate: c.Int("send-rate"), Budget: c.Int("budget"), MinVersion: c.Int("min-version"),
 		Addr: c.String("addr"), PublicAddr: c.String("public-addr"), Origins: items(c, "origins"), Insecure: c.Bool("insecure"),
 		MaxRooms: c.Int("max-rooms"), MaxClients: c.Int("max-clients"),
-		Grace:       cmp.Or(c.Duration("grace"), -1), // to the server, zero is the default
-		Checkpoints: c.String("checkpoints"), CheckpointEvery: c.Duration("checkpoint-every"),
+		Grace:        cmp.Or(c.Duration("grace"), -1), // to the server, zero is the default
+		EmptyTimeout: c.Duration("empty-timeout"),
+		Checkpoints:  c.String("checkpoints"), CheckpointEvery: c.Duration("checkpoint-every"),
 	}
 	switch _, _, addrErr := net.SplitHostPort(config.Addr); {
 	case c.Args().Present():

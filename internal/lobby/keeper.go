@@ -146,7 +146,8 @@ func (r *Room) saveIfDue() {
 		}
 		r.failing = err != nil
 	}
-	if r.lease != nil && r.saving == nil && r.lobby.now()-r.savedAt >= r.lobby.SaveEvery && r.Host.Sessions() > 0 {
+	wanted := r.Host.Sessions() > 0 || r.lobby.EmptyTimeout > 0
+	if wanted && r.lease != nil && r.saving == nil && r.lobby.now()-r.savedAt >= r.lobby.SaveEvery {
 		r.save(false)
 	}
 }

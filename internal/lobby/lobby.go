@@ -17,6 +17,9 @@ import (
 	"github.com/dunlin-net/dunlin/internal/join"
 )
 
+// MaxEmptyTimeout is the longest that a room may stay open with no clients.
+const MaxEmptyTimeout = 365 * 24 * time.Hour
+
 // Config is how a lobby is set up.
 type Config struct {
 	Host  host.Config // for every room
@@ -24,6 +27,7 @@ type Config struct {
 	Log   *slog.Logger
 
 	MaxRooms, MaxClients int
+	EmptyTimeout         time.Duration // for which a room stays open with no clients
 
 	Keeper    Keeper // nil keeps nothing
 	SaveEvery time.Duration

@@ -18,8 +18,6 @@ import (
 type Room struct {
 	Name string
 	Host *host.Host
-	// Lasting keeps the room open while it has no clients.
-	Lasting bool
 
 	// For watchers: each tick's length and how late it began, and the room's end.
 	TickHooks  []func(took, late time.Duration)
@@ -31,6 +29,7 @@ type Room struct {
 	runID   string
 	listing atomic.Pointer[join.Listing]
 	clients int
+	usedAt  time.Duration           // when it began, or its clients last came or went
 	seats   map[*Seat]time.Duration // until when
 	resumed int
 
@@ -43,7 +42,7 @@ type Room struct {
 
 func newRoom(l *Lobby, origin Join) *Room {
 	r := &Room{Name: origin.Room, lobby: l, log: l.Log.With("room", origin.Room), origin: origin, runID: rand.Text(), seats: map[*Seat]time.Duration{}}
-	r.watchers = l.watchers
+	r.watchers, r.usedAt = l.watchers, l.now()
 	r.initCalls()
 	return r
 }
@@ -151,7 +150,7 @@ func (r *Room) waitForPlayers(moved bool) {
 	}
 }
 
-// play ticks until the room is empty, or must stop.
+// play ticks until the room is abandoned, or must stop.
 func (r *Room) play() (_ Outcome, unsaved error) {
 	h, stop := r.Host, r.lobby.stop
 	var stopBy time.Duration
@@ -180,7 +179,7 @@ func (r *Room) play() (_ Outcome, unsaved error) {
 		case h.Closing != nil:
 			h.Close(h.Closing)
 			return Finished, nil
-		case r.clients == 0 && !r.Lasting && !r.hasCalls(), stopping && r.lease == nil:
+		case r.abandoned(), stopping && r.lease == nil:
 			h.Close(errStopping)
 			return Finished, nil
 		case stopping && h.Sent() && (!r.working() || r.lobby.now() > stopBy):
@@ -190,6 +189,10 @@ func (r *Room) play() (_ Outcome, unsaved error) {
 		}
 		timer.Reset(r.pace.wait(r.lobby.now()))
 	}
+}
+
+func (r *Room) abandoned() bool {
+	return r.clients == 0 && r.lobby.now()-r.usedAt >= r.lobby.EmptyTimeout && !r.hasCalls()
 }
 
 // maxHandover is how long a room plays on before it moves, so that the results of

@@ -113,6 +113,6 @@ func (r *Room) Listing() *join.Listing { return r.listing.Load() }
 func (r *Room) count(clients int) {
 	if clients != r.clients {
 		r.lobby.clients.Add(int64(clients - r.clients))
-		r.clients = clients
+		r.clients, r.usedAt = clients, r.lobby.now()
 	}
 }

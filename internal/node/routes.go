@@ -17,8 +17,10 @@ import (
 	"github.com/dunlin-net/dunlin/internal/join"
 )
 
-// pageTimeout is how long a client may take to download one of the page's files.
-const pageTimeout = 5 * time.Minute
+const (
+	pageTimeout = 5 * time.Minute // for a client to download one of the page's files
+	maxPageBody = 1 << 20         // bytes that it may send the page
+)
 
 func (n *Node) routes() http.Handler {
 	mux := http.NewServeMux()
@@ -31,7 +33,7 @@ func (n *Node) routes() http.Handler {
 	}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", n.serveReady)
-	mux.HandleFunc("GET /", n.servePage)
+	mux.Handle("/", http.MaxBytesHandler(http.HandlerFunc(n.servePage), maxPageBody))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		upgrades := strings.EqualFold(r.Header.Get("Upgrade"), "websocket")
 		if upgrades && r.URL.Query().Has("key") {

@@ -30,10 +30,10 @@ func (d *Deck) Listen(ctx context.Context, c server.Config) (*server.Server, err
 	var n *node.Node
 	var room *Room // only its own goroutine uses it
 	c.Game, c.TickRate, c.SendRate = (*dunlin.Game)(world.NewHandle(game)), d.file.Schema.TickRate, d.file.Schema.SendRate
-	c.Budget = link.MaxBudget // a spectator sees everything
+	c.Budget = link.MaxBudget              // a spectator sees everything
+	c.EmptyTimeout = lobby.MaxEmptyTimeout // for an inspector
 	c.Rules = func(r *server.Room) {
 		h := host.Of((*world.Handle[world.World])(r.World).Inner())
-		h.Driver.(*lobby.Room).Lasting = true // for an inspector
 		room = d.Play(h, func(err error) { cmp.Or(c.Logger, slog.Default()).Error("the replay has stopped", "err", err) })
 	}
 	c.Admit = func(context.Context, server.Request) (_ server.Identity, err error) {

@@ -78,13 +78,15 @@ func readPage(t *testing.T, name string) page {
 
 func manual(t *testing.T) []page {
 	t.Helper()
-	names, err := fs.Glob(repo, "docs/*.md")
-	if err != nil || len(names) == 0 {
-		t.Fatalf("found no pages under docs: %v", err)
-	}
-	pages := []page{readPage(t, "README.md")}
-	for _, name := range names {
-		pages = append(pages, readPage(t, name))
+	var pages []page
+	for _, pattern := range []string{"README.md", "CONTRIBUTING.md", "docs/*.md", "docs/*/*.md", "examples/*/README.md"} {
+		names, err := fs.Glob(repo, pattern)
+		if err != nil || len(names) == 0 {
+			t.Fatalf("found no %s: %v", pattern, err)
+		}
+		for _, name := range names {
+			pages = append(pages, readPage(t, name))
+		}
 	}
 	return pages
 }
@@ -204,7 +206,7 @@ func TestLinksResolve(t *testing.T) {
 func TestTheReadmeListsEveryPage(t *testing.T) {
 	pages := manual(t)
 	for _, p := range pages[1:] {
-		if !strings.Contains(pages[0].prose, "]("+p.name+") |") {
+		if path.Dir(p.name) == "docs" && !strings.Contains(pages[0].prose, "]("+p.name+") |") {
 			t.Errorf("the README's table lacks %s", p.name)
 		}
 	}
