@@ -1,6 +1,7 @@
-# make test     everything that CI checks: the linters, then the tests with -race
+# make test     everything that CI checks: the linters, the tests and a moment of fuzzing
 # make lint     go vet, golangci-lint, strict tsc and ESLint
 # make sdk      build the npm package's files, in sdk/web/dist
+# make compat   record the API, flags and routes that later commits must keep
 # make soak     10,000 random games, and the bugs that they must catch
 # make fuzz     ten minutes of each fuzz target
 # make internet long games over real sockets, as root on Linux
@@ -11,15 +12,19 @@
 # The linters install themselves in .tools and node_modules. Plain
 # `go test ./...` needs only Go.
 
-.PHONY: test lint lint-go lint-js generated sdk soak fuzz internet traces bench tables need-go need-cc need-node need-chromium
+.PHONY: test lint lint-go lint-js generated sdk compat soak fuzz internet traces bench tables need-go need-cc need-node need-chromium
 
 # Each web folder's TypeScript is generated from the game beside it.
 GAMES := $(wildcard $(foreach web,$(wildcard examples/*/web test/browser/web test/browser/*/web),$(dir $(web))game $(dir $(web))game.toml))
 PACKAGES := $(patsubst %package-lock.json,%node_modules/.package-lock.json,package-lock.json $(wildcard examples/*/package-lock.json))
 
+# These play on one goroutine, or only run other programs. The race detector would
+# have nothing to find, and would make them ten times as slow.
+SERIAL := ./examples/playground/rules ./motor/... $(addprefix ./test/,docs entity imports install owner player promise random)
+
 test: need-cc need-chromium lint
-	CGO_ENABLED=1 go test -race -tags browser ./...
-	go test ./test/promise # with the long runs, which -race leaves out
+	go test $(SERIAL)
+	CGO_ENABLED=1 go test -race -tags browser $(filter-out $(shell go list $(SERIAL)),$(shell go list -tags browser ./...))
 	.ci/fuzz 100x
 
 lint: lint-go lint-js
@@ -28,6 +33,8 @@ lint-go: need-go
 	go vet -tags browser ./...
 	GOOS=wasip1 GOARCH=wasm go vet ./wasm ./internal/bridge/...
 	.ci/golangci-lint run
+	go vet -C examples/native ./... # a module of its own
+	cd examples/native && ../../.ci/golangci-lint run
 
 lint-js: need-node $(PACKAGES) generated
 	node_modules/.bin/tsc
@@ -41,6 +48,10 @@ sdk: need-go need-node node_modules/.package-lock.json
 	rm -rf sdk/web/dist
 	node_modules/.bin/tsc -p sdk/web
 	go run ./internal/build/writecore >sdk/web/dist/core.wasm
+
+# After a release, its diff may only add lines.
+compat: need-go
+	go test ./test/compat -record
 
 soak: need-go
 	GOGC=300 go test ./test/random -timeout 0 -run EveryoneAgrees -seeds 10000
@@ -86,15 +97,3 @@ need-node:
 
 need-chromium:
 	@.ci/need-chromium
-
-# The native example is a module of its own, which ./... leaves out.
-.PHONY: lint-native compat
-lint: lint-native
-lint-native: need-go
-	go vet -C examples/native ./...
-	cd examples/native && ../../.ci/golangci-lint run
-
-# This records the Go API, the flags and the routes that later commits must keep.
-# After a release, its diff may only add lines.
-compat: need-go
-	go test ./test/compat -record
