@@ -18,9 +18,9 @@
 GAMES := $(wildcard $(foreach web,$(wildcard examples/*/web test/browser/web test/browser/*/web),$(dir $(web))game $(dir $(web))game.toml))
 PACKAGES := $(patsubst %package-lock.json,%node_modules/.package-lock.json,package-lock.json $(wildcard examples/*/package-lock.json))
 
-# These play on one goroutine, or only run other programs. The race detector would
-# have nothing to find, and would make them ten times as slow.
-SERIAL := ./examples/playground/rules ./motor/... $(addprefix ./test/,docs entity imports install owner player promise random)
+# These spend their time on one goroutine, or in other programs. The race detector
+# would make them ten times as slow, so a test of concurrency belongs elsewhere.
+SERIAL := ./examples/playground/rules $(addprefix ./test/,docs entity imports install owner player promise random)
 
 test: need-cc need-chromium lint
 	go test $(SERIAL)
