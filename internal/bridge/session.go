@@ -3,6 +3,7 @@ package bridge
 import (
 	"bytes"
 	"errors"
+	"runtime"
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/command"
@@ -131,6 +132,9 @@ func (*port) Linger() bool { return false }
 
 // report answers with how the connection stands, or why the session has ended.
 func (b *Bridge) report(err error) error {
+	// Nothing else runs between calls. Without a turn the collector would never end a
+	// cycle, and its write barrier would make every frame several times as slow.
+	runtime.Gosched()
 	if err != nil {
 		return ending.Of(err, ending.Failed)
 	}

@@ -88,9 +88,7 @@ func New(game *world.Game, encodedSchema []byte, warn func(error)) (*Guest, erro
 		return nil, err
 	}
 	g.World.Warn = warn
-	g.stage.rules = timeline.Rules{
-		TickRate: float64(s.TickRate), TicksPerFrame: float64(s.TicksPerFrame()), Behind: world.Behind, Jumps: world.Jumps,
-	}
+	g.stage.rates = timeline.Rates{TickRate: float64(s.TickRate), TicksPerFrame: float64(s.TicksPerFrame())}
 	g.beginRun()
 	g.World.Setup()
 	return g, nil

@@ -90,7 +90,7 @@ func (g *Guest) due(m *message.Message) bool {
 	return e != nil && e.Drawn.State != nil && (replicaOf(e).drawn >= m.Frame || replicaOf(e).deed != nil)
 }
 
-func (g *Guest) tickOf(frame uint64) float64 { return float64(frame) * g.stage.rules.TicksPerFrame }
+func (g *Guest) tickOf(frame uint64) float64 { return float64(frame) * g.stage.rates.TicksPerFrame }
 
 // runMessages runs the messages that are due.
 func (g *Guest) runMessages() {

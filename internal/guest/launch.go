@@ -51,7 +51,7 @@ func (g *Guest) Launch(l world.Launch) {
 
 // standIn returns a track of one sample, made here from the state at p.
 func standIn(e *world.Entity, p unsafe.Pointer, m world.Meta, view replicate.View, frame uint64) *replicate.Track {
-	sample := replicate.Sample{Frame: frame, View: view, Row: e.Table.Shape.Exact.NewRow()}
+	sample := replicate.Sample{Frame: frame, Behind: m.Behind, View: view, Row: e.Table.Shape.Exact.NewRow()}
 	e.Table.Binding.Load(sample.Row, p, view.Exact)
 	m.Put(sample.Row)
 	return &replicate.Track{ID: uint64(e.ID), Shape: e.Table.Shape, Samples: []replicate.Sample{sample}}

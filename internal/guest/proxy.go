@@ -17,9 +17,10 @@ const lagSlew = 0.2
 func (g *Guest) drawProxy(r *replica) {
 	w, s, path := g.World, &g.stage, g.path(r)
 	g.mendGuess(r, path)
-	step := lagSlew * (w.DrawTime - s.before)
-	if r.lag += min(max(g.wantedLag(r)-r.lag, -step), step); g.overdue(r) {
+	if g.overdue(r) {
 		r.lag = 0 // it goes with the rest of that tick's changes, in its last state
+	} else if short, step := g.wantedLag(r)-r.lag, lagSlew*(w.DrawTime-s.before); short != 0 {
+		r.lag += min(max(short, -step), step)
 	}
 	t, seconds := w.DrawTime-r.lag, s.elapsed
 	switch {
@@ -37,14 +38,14 @@ func (g *Guest) drawProxy(r *replica) {
 	sample := &r.track.Samples[pt.Sample]
 	b, pose, spare := r.Table.Binding, s.poses[r.Table.Index][0], s.poses[r.Table.Index][1]
 	if h := &r.handback; h.until != 0 && !h.begun {
-		g.beginHandback(r, pose, spare, path.Pose(pose, spare, b, pt))
+		g.beginHandback(r, pose, spare, path.Pose(pose, &r.ends, b, pt))
 		seconds = 0
 	}
 	was := g.settling(r, t, sample)
 	if sample.Frame > r.drawn && !g.turnTo(r, sample, t) {
 		return
 	}
-	to := path.Pose(pose, spare, b, pt) // only now, since a parent is drawn with the same scratch
+	to := path.Pose(pose, &r.ends, b, pt) // only now, since a parent is drawn with the same scratch
 	if r.smoother.Active() {
 		if was != nil {
 			seconds = r.patience(was, pose, min(to, r.to), seconds)
@@ -92,7 +93,7 @@ func (g *Guest) mendGuess(r *replica, path timeline.Path) {
 		return
 	}
 	b, pose, drawn := r.Table.Binding, g.stage.poses[r.Table.Index][0], g.stage.poses[r.Table.Index][1]
-	to := path.Pose(pose, drawn, b, pt)
+	to := path.Pose(pose, &r.ends, b, pt)
 	if b.ReadPose(drawn, r.Drawn.State); !slices.Equal(pose, drawn) {
 		r.smoother.Cover(b, pose, drawn, min(to, r.to), g.Smoothing.Span.Seconds(), g.Smoothing.Snap)
 	}

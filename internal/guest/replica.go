@@ -27,6 +27,7 @@ type replica struct {
 	shown  world.Meta
 	to     schema.Audience // of what is drawn
 
+	ends     timeline.Ends
 	period   uint64
 	lag      float64 // ticks behind the rest, while its updates are sparse
 	open     bool    // it was last drawn past its newest sample
@@ -45,7 +46,7 @@ func replicaOf(e *world.Entity) *replica { return e.Side.(*replica) }
 // Newest returns the newest tick at which an entity's state is known.
 func (g *Guest) Newest(e *world.Entity) world.Tick {
 	r := replicaOf(e)
-	return world.Tick(g.tickOf(g.confirmed(r))) - world.Tick(world.Behind(r.track.Newest().Row))
+	return world.Tick(g.tickOf(g.confirmed(r))) - world.Tick(r.track.Newest().Behind)
 }
 
 // confirmed returns the newest frame at which a replica's newest sample held.
@@ -85,7 +86,7 @@ func (g *Guest) absorb(t *replicate.Track) {
 }
 
 func (g *Guest) path(r *replica) timeline.Path {
-	return timeline.Path{Track: r.track, Rules: &g.stage.rules}
+	return timeline.Path{Track: r.track, Rates: g.stage.rates}
 }
 
 func (g *Guest) wantedLag(r *replica) float64 { return g.tickOf(r.period - 1) }

@@ -136,6 +136,7 @@ func (g *Guest) rebind(next *world.World) {
 			r.track.Samples = standIn(r.Entity, r.State, r.Meta, last.View, last.Frame).Samples
 		}
 		input := r.Input
+		r.ends = timeline.Ends{}
 		r.Input, r.Queue, r.pawn, r.smoother, r.handback = nil, nil, nil, timeline.Smoother{}, handback{}
 		if g.driver.pawns.Remove(r.Entity); r.deed == nil {
 			g.drive(r, r.Meta)

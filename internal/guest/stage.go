@@ -12,7 +12,7 @@ import (
 // A stage is the replicas whose looks can change without news. Those at rest
 // are not on it, and cost no time.
 type stage struct {
-	rules   timeline.Rules
+	rates   timeline.Rates
 	active  []*replica
 	poses   [][2]schema.Pose // scratch, by type
 	update  uint64
@@ -76,6 +76,7 @@ func (g *Guest) draw(r *replica) {
 		return
 	}
 	r.visited = g.stage.update
+	moved := (*world.World).Moved
 	switch {
 	case r.deed != nil:
 		g.drawOwn(r)
@@ -83,9 +84,10 @@ func (g *Guest) draw(r *replica) {
 		g.drawPredicted(r)
 	default:
 		g.drawProxy(r)
+		moved = (*world.World).Redrawn
 	}
 	if r.Drawn.State != nil {
-		g.World.Moved(r.Entity)
+		moved(g.World, r.Entity)
 		g.World.NoteRole(r.Entity)
 	}
 }

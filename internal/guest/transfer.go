@@ -31,7 +31,7 @@ func (g *Guest) learnOwner(r *replica, s *replicate.Sample, m world.Meta) {
 		r.pawn, r.handback, r.open = nil, handback{}, false
 		r.smoother.Stop()
 		w.Rehome(r.Entity)
-		w.Resume(r.Entity, world.Tick(g.tickOf(s.Frame))-world.Tick(world.Behind(s.Row)))
+		w.Resume(r.Entity, world.Tick(g.tickOf(s.Frame))-world.Tick(s.Behind))
 		if q := r.Queue; q != nil && s.View.Exact {
 			q.First = q.Ran + 1 // its controller is under way, so wait for the inputs
 		}

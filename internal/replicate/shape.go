@@ -49,13 +49,14 @@ const (
 )
 
 // A meaning is what a change means to whom: in each of three groups of bits, one
-// for each audience that sees it.
+// for each audience that sees it, and then one for all.
 type meaning uint16
 
 const (
 	anyChange meaning = 1<<schema.Audiences - 1
 	movement          = anyChange << schema.Audiences
 	discrete          = movement << schema.Audiences
+	jump      meaning = 1 << (3 * schema.Audiences)
 )
 
 // to reports whether any of the given kinds of change is seen by an audience.
@@ -71,13 +72,21 @@ type Shape struct {
 	Stepped, Exact *schema.Layout
 
 	nums, texts []meaning // of a change to each lane
+	behind      int       // a lane
 }
 
-// NewShape returns the shape of the given type, with counters lanes added.
-func NewShape(index int, f *schema.Field, counters, every int) *Shape {
+// Counters are the lanes that end each row, after those of the game's fields.
+type Counters struct {
+	Lanes  int
+	Behind int   // the one with the ticks by which a row is older than its frame
+	Jumps  []int // those whose change is not to be drawn as a movement
+}
+
+// NewShape returns the shape of the given type.
+func NewShape(index int, f *schema.Field, c Counters, every int) *Shape {
 	s := &Shape{
 		Index: index, Every: uint64(every),
-		Stepped: schema.NewLayout(f, counters, false), Exact: schema.NewLayout(f, counters, true),
+		Stepped: schema.NewLayout(f, c.Lanes, false), Exact: schema.NewLayout(f, c.Lanes, true),
 	}
 	s.nums, s.texts = make([]meaning, len(s.Stepped.Zero.Nums)), make([]meaning, len(s.Stepped.Zero.Texts))
 	for _, g := range s.Stepped.Groups {
@@ -95,6 +104,11 @@ func NewShape(index int, f *schema.Field, counters, every int) *Shape {
 			s.nums[g.Lane+i] = seen
 		}
 	}
+	first := len(s.nums) - c.Lanes
+	for _, lane := range c.Jumps {
+		s.nums[first+lane] |= jump
+	}
+	s.behind = first + c.Behind
 	return s
 }
 

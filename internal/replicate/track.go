@@ -21,11 +21,14 @@ type Track struct {
 	touched bool
 }
 
-// A Sample is an entity's value at one frame.
+// A Sample is an entity's value at one frame. It repeats what drawing needs to find
+// its place, since to fetch a row from memory takes longer than all the rest.
 type Sample struct {
 	Frame  uint64
-	Missed uint8 // packets lost just before the one that brought it
-	Moved  bool  // since the sample before, if that has the same view
+	Behind uint16 // ticks by which it is older than that
+	Missed uint8  // packets lost just before the one that brought it
+	Moved  bool   // since the sample before, if that has the same view
+	Jumped bool   // since the sample before
 	View   View
 	Row    schema.Row
 }
@@ -54,12 +57,13 @@ func (t *Track) insert(s Sample) {
 	t.Samples = t.Samples[:len(t.Samples)+1]
 	row := t.Newest().Row
 	row.Set(s.Row)
-	s.Row = row
+	s.Row, s.Behind = row, uint16(row.Nums[t.Shape.behind])
 	copy(t.Samples[i+1:], t.Samples[i:])
 	t.Samples[i] = s
 	for j := max(i, 1); j <= i+1 && j < len(t.Samples); j++ {
 		a, b := &t.Samples[j-1], &t.Samples[j]
-		b.Moved = a.View == b.View && t.Shape.compare(a.Row, b.Row)&movement != 0
+		change := t.Shape.compare(a.Row, b.Row)
+		b.Moved, b.Jumped = a.View == b.View && change&movement != 0, change&jump != 0
 	}
 }
 

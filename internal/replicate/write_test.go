@@ -33,7 +33,7 @@ func newExchange(t *testing.T) *exchange {
 	if err != nil {
 		t.Fatal(err)
 	}
-	x := &exchange{t: t, source: Source{ID: 1, Shape: NewShape(0, field, 0, 1)}}
+	x := &exchange{t: t, source: Source{ID: 1, Shape: NewShape(0, field, Counters{Lanes: 1}, 1)}}
 	x.receiver.Shapes = []*Shape{x.source.Shape}
 	x.sender.Stream = func(section []byte) uint64 { x.streamed = section; return 1 }
 	x.entry = x.sender.Show(&x.source, View{}, 1)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"unicode/utf16"
+	"unicode/utf8"
 	"unsafe"
 )
 
@@ -43,15 +44,17 @@ func flatten(dst []uint64, ops []op, base unsafe.Pointer) []uint64 {
 
 // FlattenString appends a string as Flatten does.
 func FlattenString(dst []uint64, s string) []uint64 {
-	n := 0
+	start := len(dst)
+	dst, units := appendText[uint16](dst, len(s)) // it has no more units than bytes
 	for _, r := range s {
-		n += utf16.RuneLen(r)
+		if r < utf8.RuneSelf {
+			units = append(units, uint16(r))
+		} else {
+			units = utf16.AppendRune(units, r)
+		}
 	}
-	dst, units := appendText[uint16](dst, n)
-	for _, r := range s {
-		units = utf16.AppendRune(units, r)
-	}
-	return dst
+	dst[start] = uint64(len(units))
+	return dst[:start+1+textWords[uint16](len(units))]
 }
 
 // FlattenBytes appends a byte slice as Flatten does.

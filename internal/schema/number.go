@@ -61,7 +61,18 @@ func (s *scale) value(lane int64) float64 {
 	default:
 		v = math.Copysign(math.Float64frombits(uint64(size)), float64(lane))
 	}
-	return min(max(v, s.min), s.max)
+	return clamp(v, s.min, s.max)
+}
+
+// clamp does without min and max, each of which is two calls in WebAssembly.
+func clamp(v, lo, hi float64) float64 {
+	switch {
+	case v < lo:
+		return lo
+	case v > hi:
+		return hi
+	}
+	return v
 }
 
 // near reports whether two exact lanes differ by no more than two processors,

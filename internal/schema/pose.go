@@ -99,19 +99,26 @@ func (b *Binding) RowPose(dst Pose, r Row, exact bool) {
 // within its range.
 func (b *Binding) WritePose(p unsafe.Pointer, src Pose, to Audience) {
 	for _, c := range b.pose {
-		for i := 0; i < c.floats && c.To <= to; i++ {
-			setFloat(unsafe.Add(p, c.offset), i, c.Bits == 32, c.limit(src[c.at+i]))
+		if c.To > to {
+			continue
+		}
+		for i, v := range src[c.at : c.at+c.floats] {
+			if v < c.Min || v > c.Max {
+				v = c.limit(v)
+			}
+			setFloat(unsafe.Add(p, c.offset), i, c.Bits == 32, v)
 		}
 	}
 }
 
+// limit brings into range a value that is out of it.
 func (c channel) limit(v float64) float64 {
-	if c.Flags&Angle != 0 && (v < c.Min || v > c.Max) {
+	if c.Flags&Angle != 0 {
 		if turned := v - math.Copysign(2*math.Pi, v-c.Min); turned >= c.Min && turned <= c.Max {
 			return turned
 		}
 	}
-	return min(max(v, c.Min), c.Max)
+	return clamp(v, c.Min, c.Max)
 }
 
 func (c channel) quat(p Pose) *geom.Quat { return (*geom.Quat)(unsafe.Pointer(&p[c.at])) }

@@ -15,28 +15,22 @@ const maxPeriod = 16
 // A Path reads a track as a motion. Its times are in ticks.
 type Path struct {
 	Track *replicate.Track
-	Rules *Rules
+	Rates Rates
 }
 
-// Rules are what all paths on one peer share.
-type Rules struct {
-	TickRate, TicksPerFrame float64
-	// Behind returns how many ticks older than its frame a row is.
-	Behind func(schema.Row) uint64
-	// Jumps reports whether the way between two rows must not be drawn.
-	Jumps func(a, b schema.Row) bool
-}
+// Rates are a room's.
+type Rates struct{ TickRate, TicksPerFrame float64 }
 
 // Tick returns the time of sample i.
 func (p Path) Tick(i int) float64 {
 	s := &p.Track.Samples[i]
-	return float64(s.Frame)*p.Rules.TicksPerFrame - float64(p.Rules.Behind(s.Row))
+	return float64(s.Frame)*p.Rates.TicksPerFrame - float64(s.Behind)
 }
 
 // moving reports whether the entity was on its way somewhere at sample i.
 func (p Path) moving(i int) bool {
-	s := p.Track.Samples
-	return i > 0 && s[i].Moved && !p.Rules.Jumps(s[i-1].Row, s[i].Row)
+	s := &p.Track.Samples[i]
+	return i > 0 && s.Moved && !s.Jumped
 }
 
 // Period returns the number of frames between updates, as of the given frame.
@@ -71,8 +65,8 @@ func (p Path) At(t float64, period uint64) Point {
 		i--
 	}
 	pt := Point{Sample: i, From: i, To: i, Open: i == len(s)-1}
-	switch limit := p.Tick(i) + MaxExtrapolation*p.Rules.TickRate; {
-	case !pt.Open && !p.Rules.Jumps(s[i].Row, s[i+1].Row):
+	switch limit := p.Tick(i) + MaxExtrapolation*p.Rates.TickRate; {
+	case !pt.Open && !s[i+1].Jumped:
 		pt.To++
 	case pt.Open && p.moving(i):
 		pt.From--
@@ -84,7 +78,7 @@ func (p Path) At(t float64, period uint64) Point {
 	start, end := p.Tick(pt.From), p.Tick(pt.To)
 	if !p.moving(pt.From) {
 		// It stood still until just before it was next sent.
-		start = max(start, end-float64(period+uint64(s[pt.To].Missed))*p.Rules.TicksPerFrame)
+		start = max(start, end-float64(period+uint64(s[pt.To].Missed))*p.Rates.TicksPerFrame)
 	}
 	if t > start && end > start {
 		pt.Share = (t - start) / (end - start)
@@ -92,14 +86,40 @@ func (p Path) At(t float64, period uint64) Point {
 	return pt
 }
 
+// Ends keeps the poses of the two samples that an entity was last drawn between.
+// Each serves for several frames.
+type Ends struct {
+	track  *replicate.Track
+	frames [2]uint64
+	poses  schema.Pose // one after the other
+}
+
+// pose returns the pose of a sample, which it keeps as the given end.
+func (e *Ends) pose(end int, b *schema.Binding, s *replicate.Sample) schema.Pose {
+	n := len(e.poses) / 2
+	pose := e.poses[end*n:][:n]
+	switch s.Frame {
+	case e.frames[end]:
+	case e.frames[1]:
+		copy(pose, e.poses[n:])
+	default:
+		b.RowPose(pose, s.Row, s.View.Exact)
+	}
+	e.frames[end] = s.Frame
+	return pose
+}
+
 // Pose sets dst to the pose at a point, and returns the audience for whose
-// fields it holds. It overwrites spare.
-func (p Path) Pose(dst, spare schema.Pose, b *schema.Binding, pt Point) schema.Audience {
+// fields it holds.
+func (p Path) Pose(dst schema.Pose, e *Ends, b *schema.Binding, pt Point) schema.Audience {
 	from, to := &p.Track.Samples[pt.From], &p.Track.Samples[pt.To]
-	b.RowPose(dst, from.Row, from.View.Exact)
-	if pt.Share > 0 {
-		b.RowPose(spare, to.Row, to.View.Exact)
-		b.Blend(dst, dst, spare, pt.Share)
+	if pt.Share == 0 {
+		b.RowPose(dst, from.Row, from.View.Exact)
+	} else {
+		if e.track != p.Track {
+			*e = Ends{track: p.Track, poses: make(schema.Pose, 2*len(dst))}
+		}
+		b.Blend(dst, e.pose(0, b, from), e.pose(1, b, to), pt.Share)
 	}
 	return min(from.View.To, to.View.To)
 }

@@ -1,6 +1,9 @@
 package world
 
-import "github.com/dunlin-net/dunlin/internal/schema"
+import (
+	"github.com/dunlin-net/dunlin/internal/replicate"
+	"github.com/dunlin-net/dunlin/internal/schema"
+)
 
 type (
 	// An ID names an entity. IDs count up within a room, and leap after a crash.
@@ -49,6 +52,8 @@ const (
 	MetaLanes
 )
 
+var counters = replicate.Counters{Lanes: MetaLanes, Behind: laneBehind, Jumps: []int{laneJumps, laneParent}}
+
 func metaLanes(r schema.Row) *[MetaLanes]int64 {
 	return (*[MetaLanes]int64)(r.Nums[len(r.Nums)-MetaLanes:])
 }
@@ -71,9 +76,6 @@ func MetaOf(r schema.Row) Meta {
 		Parent: ID(l[laneParent]), Owner: PlayerID(l[laneOwner]), Term: uint32(l[laneTerm]),
 	}
 }
-
-// Behind returns how many ticks older than its frame a row is.
-func Behind(r schema.Row) uint64 { return uint64(uint16(metaLanes(r)[laneBehind])) }
 
 // Jumps reports whether an entity teleported between two rows, or changed the
 // parent that its pose is measured from.

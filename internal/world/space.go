@@ -30,13 +30,21 @@ func (s *space) touch(e *Entity) {
 }
 
 // Moved brings the grids up to date with an entity and its children.
-func (w *World) Moved(e *Entity) {
+func (w *World) Moved(e *Entity) { w.place(e, false) }
+
+// Redrawn is Moved, for an entity of which only the drawn state has changed.
+func (w *World) Redrawn(e *Entity) { w.place(e, e.Parent == 0) } // a child's parent may have just come
+
+func (w *World) place(e *Entity, onlyDrawn bool) {
 	if len(w.space.grids) == 0 || e.removed {
 		return
 	}
 	for i, g := range w.space.grids {
 		if i == len(e.cells) {
 			e.cells = append(e.cells, cell{})
+		}
+		if onlyDrawn && !g.drawn {
+			continue
 		}
 		if at, placed := (Reader{World: w, Drawn: g.drawn}).Position(e); placed {
 			g.put(e, i, at)
@@ -45,7 +53,7 @@ func (w *World) Moved(e *Entity) {
 		}
 	}
 	for _, child := range e.Children {
-		w.Moved(child)
+		w.place(child, onlyDrawn)
 	}
 }
 

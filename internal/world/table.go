@@ -81,7 +81,7 @@ type Table struct {
 }
 
 func newTable(f Form) (t *Table, err error) {
-	t = &Table{Form: f, Shape: replicate.NewShape(f.Index, f.Field, MetaLanes, f.Every)}
+	t = &Table{Form: f, Shape: replicate.NewShape(f.Index, f.Field, counters, f.Every)}
 	if t.row = t.Shape.Stepped.NewRow(); f.Input == nil {
 		return t, nil
 	}

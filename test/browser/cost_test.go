@@ -55,6 +55,12 @@ func TestAFrameMakesNoGarbageForEachEntity(t *testing.T) {
 	})
 }
 
+func TestTheCoresCollectorGetsItsTurn(t *testing.T) {
+	t.Parallel()
+	p := play(t, chromium.Start(t), serve(t, server.Config{}).url, "{}")
+	p.Wait(t, "client.invoke(types.Litter)")
+}
+
 // BenchmarkFrame measures a frame with 1,000 moving entities: taking in packets, an update,
 // which decodes them and interpolates, and then reading each entity's pose. The page's
 // clock times the last two. The main thread's CPU time has all that the page does, and does

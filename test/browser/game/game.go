@@ -20,6 +20,7 @@ var Game = dunlin.NewGame("browser",
 	dunlin.Setup(func(w *dunlin.World) { dunlin.Provide(w, course()) }),
 	wasm.Func("Ground", ground),
 	wasm.Func("Panic", func(*dunlin.World, struct{}) (struct{}, error) { panic("as asked") }),
+	wasm.Func("Litter", litter),
 	odd,
 )
 
