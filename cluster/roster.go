@@ -109,14 +109,23 @@ func (r *roster) place(room string, hasPlayers bool, except []string) string {
 	return p.Node
 }
 
-// urls returns those of a few nodes that take rooms, at random, other than one.
+// urls returns those of a few nodes that take rooms, at random, other than one. If
+// there are none it returns one that is stopping, which may well start again.
 func (r *roster) urls(except string) (urls []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	var stopping []string
 	for _, p := range r.live() {
-		if p.Open && p.Node != except {
+		switch {
+		case p.Node == except:
+		case p.Open:
 			urls = append(urls, p.URL)
+		default:
+			stopping = []string{p.URL}
 		}
+	}
+	if len(urls) == 0 {
+		return stopping
 	}
 	rand.Shuffle(len(urls), func(i, j int) { urls[i], urls[j] = urls[j], urls[i] })
 	return urls[:min(len(urls), maxURLs-1)]

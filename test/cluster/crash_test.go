@@ -64,6 +64,20 @@ func TestAnotherNodeTakesTheRoomsOfAKilledOne(t *testing.T) {
 	checkRecovery(t, a, b, p, before, died)
 }
 
+func TestAPlayerFindsANodeThatWasRestartedWhenTheOtherDies(t *testing.T) {
+	t.Parallel()
+	s := settings{NATS: startNATS(t).url(), Lease: shortLease}
+	first := startNode(t, s)
+	join(t, first.url)
+	second := startNode(t, s)
+	p := join(t, second.url)
+	first.drain()
+	p.lostNothing()
+	startNode(t, first.settings)
+	second.kill()
+	p.recovers()
+}
+
 func TestAKilledServerComesBackFromItsFolder(t *testing.T) {
 	t.Parallel()
 	n := startNode(t, settings{Folder: t.TempDir(), TickRate: fullRate})
