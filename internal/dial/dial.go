@@ -262,7 +262,10 @@ func (d *Driver) conclude(a *attempt) {
 		_ = d.Guest.Resume(a.port, d.Ticket.Schema, newRun) // Update says why not
 		return
 	}
-	if why := ending.Of(a.err, ending.Unavailable); why.Reason != ending.Unavailable {
+	switch why := ending.Of(a.err, ending.Unavailable); {
+	case why.Reason == ending.Unavailable:
+	case why.Reason == ending.Invalid && a.url != d.url: // a ticket's URL may lack TLS, or be another game's by now
+	default:
 		d.Guest.End(why)
 	}
 	// If any server can answer, the network is not slow, and a dead one gets no longer.

@@ -43,6 +43,7 @@ const fullRate, slowRate = 60, 10
 // Settings are those of one node.
 type settings struct {
 	Addr, PublicAddr string
+	NodeURL          string
 	NATS, Folder     string
 	Lease, Grace     time.Duration
 	MaxRooms         int
@@ -138,7 +139,7 @@ func (s settings) serve() error {
 		Checkpoints: s.Folder, Grace: s.Grace, MaxRooms: s.MaxRooms, TickRate: cmp.Or(s.TickRate, slowRate),
 	}
 	if s.NATS != "" {
-		config.Cluster = cluster.New(cluster.Config{NATS: s.NATS, Lease: s.Lease})
+		config.Cluster = cluster.New(cluster.Config{NATS: s.NATS, NodeURL: s.NodeURL, Lease: s.Lease})
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()

@@ -161,3 +161,19 @@ func TestATicketNamesOtherNodesOnlyToPagesThatTheyLetIn(t *testing.T) {
 		})
 	}
 }
+
+func TestAStrangerAtOneOfATicketsURLsEndsNoSession(t *testing.T) {
+	t.Parallel()
+	var asked atomic.Bool
+	stranger := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		asked.Store(true)
+		http.Error(w, `{"reason":"invalid","message":"this server runs another game"}`, http.StatusBadRequest)
+	}))
+	defer stranger.Close()
+	old := startNode(t, settings{NATS: startNATS(t).url(), NodeURL: stranger.URL})
+	p := join(t, old.url)
+	old.drain()
+	await(t, "the player to ask the stranger", asked.Load)
+	startNode(t, old.settings)
+	p.lostNothing()
+}
