@@ -111,8 +111,10 @@ func TestOneAddressCannotJoinWithoutLimitNorUseUpAnothersShare(t *testing.T) {
 			t.Fatalf("join %d gets %d %s", n, status, answer)
 		}
 	}
-	if _, answer := s.post("", "X-Forwarded-For", "192.0.2.1"); !strings.Contains(answer, "not from 192.0.2.1") {
-		t.Errorf("another address gets %s", answer)
+	for hop, addr := range map[string]string{"192.0.2.1": "192.0.2.1", "192.0.2.2:5000": "192.0.2.2", "[2001:db8:1::1]:5000": "2001:db8:1::1"} {
+		if _, answer := s.post("", "X-Forwarded-For", hop); !strings.Contains(answer, "not from "+addr) {
+			t.Errorf("another address, %s, gets %s", hop, answer)
+		}
 	}
 }
 

@@ -38,13 +38,21 @@ func (n *Node) addrOf(r *http.Request) netip.Addr {
 	from, _ := netip.ParseAddrPort(r.RemoteAddr) // net/http wrote it
 	addr := from.Addr().Unmap().WithZone("")
 	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
-		next, err := netip.ParseAddr(strings.TrimSpace(hop))
+		next, err := parseHop(strings.TrimSpace(hop))
 		if err != nil || !n.proxies(addr) {
 			break
 		}
 		addr = next.Unmap().WithZone("")
 	}
 	return addr
+}
+
+// parseHop reads an address that a proxy has forwarded. Some add the port.
+func parseHop(hop string) (netip.Addr, error) {
+	if withPort, err := netip.ParseAddrPort(hop); err == nil {
+		return withPort.Addr(), nil
+	}
+	return netip.ParseAddr(hop)
 }
 
 // holder returns the addresses that count as one, since an IPv6 host has a network.
