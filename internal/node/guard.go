@@ -2,7 +2,6 @@ package node
 
 import (
 	"maps"
-	"net"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -15,14 +14,12 @@ import (
 	"github.com/dunlin-net/dunlin/internal/ending"
 )
 
-// Limits on HTTP. One address may be a whole school, so each has a generous share.
+// Limits on joins. One address may be a whole school, so each has a generous share.
 const (
 	joinsPerSecond = 20 // from one address
 	joinBurst      = 250
 	maxAddresses   = 1 << 16 // that have joined of late
 	maxJoining     = 4096    // at once, from all
-
-	maxConnectionsEach = 512
 )
 
 // trusts reports whether an address is this machine or a proxy, and so stands for
@@ -100,59 +97,4 @@ func (g *guard) allow(from netip.Prefix, now time.Time) bool {
 		g.rates[from] = rate.NewLimiter(joinsPerSecond, joinBurst)
 	}
 	return g.rates[from] != nil && g.rates[from].AllowN(now, 1)
-}
-
-// A limitedListener closes at once the connections that are one too many, from one
-// address or from all.
-type limitedListener struct {
-	*net.TCPListener
-	trusts func(netip.Addr) bool
-
-	mu    sync.Mutex
-	open  map[netip.Prefix]int
-	total int
-}
-
-func limitConnections(l *net.TCPListener, trusts func(netip.Addr) bool) net.Listener {
-	return &limitedListener{TCPListener: l, trusts: trusts, open: map[netip.Prefix]int{}}
-}
-
-func (l *limitedListener) Accept() (net.Conn, error) {
-	for {
-		c, err := l.AcceptTCP()
-		if err != nil {
-			return nil, err
-		}
-		addr := c.RemoteAddr().(*net.TCPAddr).AddrPort().Addr().Unmap()
-		conn := &countedConn{c, sync.OnceFunc(func() { l.count(addr, -1) })}
-		if l.count(addr, 1) {
-			return conn, nil
-		}
-		_ = conn.Close() // which is all that it is told
-	}
-}
-
-// count reports whether the connections are still within their limits.
-func (l *limitedListener) count(addr netip.Addr, change int) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	from := holder(addr)
-	l.total += change
-	if l.open[from] += change; l.open[from] == 0 {
-		delete(l.open, from)
-	}
-	return l.total <= MaxConnections && (l.open[from] <= maxConnectionsEach || l.trusts(addr))
-}
-
-type countedConn struct {
-	*net.TCPConn
-	uncount func()
-}
-
-// NetConn lets a transport tune the socket.
-func (c *countedConn) NetConn() net.Conn { return c.TCPConn }
-
-func (c *countedConn) Close() error {
-	c.uncount()
-	return c.TCPConn.Close()
 }

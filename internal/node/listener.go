@@ -1,0 +1,65 @@
+package node
+
+import (
+	"net"
+	"net/netip"
+	"sync"
+)
+
+// maxConnectionsEach is from one address, which may be a whole school.
+const maxConnectionsEach = 512
+
+// A limitedListener closes at once the connections that are one too many, from one
+// address or from all.
+type limitedListener struct {
+	*net.TCPListener
+	trusts func(netip.Addr) bool
+
+	mu    sync.Mutex
+	open  map[netip.Prefix]int
+	total int
+}
+
+func limitConnections(l *net.TCPListener, trusts func(netip.Addr) bool) net.Listener {
+	return &limitedListener{TCPListener: l, trusts: trusts, open: map[netip.Prefix]int{}}
+}
+
+func (l *limitedListener) Accept() (net.Conn, error) {
+	for {
+		c, err := l.AcceptTCP()
+		if err != nil {
+			return nil, err
+		}
+		addr := c.RemoteAddr().(*net.TCPAddr).AddrPort().Addr().Unmap()
+		conn := &countedConn{c, sync.OnceFunc(func() { l.count(addr, -1) })}
+		if l.count(addr, 1) {
+			return conn, nil
+		}
+		_ = conn.Close() // which is all that it is told
+	}
+}
+
+// count reports whether the connections are still within their limits.
+func (l *limitedListener) count(addr netip.Addr, change int) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	from := holder(addr)
+	l.total += change
+	if l.open[from] += change; l.open[from] == 0 {
+		delete(l.open, from)
+	}
+	return l.total <= MaxConnections && (l.open[from] <= maxConnectionsEach || l.trusts(addr))
+}
+
+type countedConn struct {
+	*net.TCPConn
+	uncount func()
+}
+
+// NetConn lets a transport tune the socket.
+func (c *countedConn) NetConn() net.Conn { return c.TCPConn }
+
+func (c *countedConn) Close() error {
+	c.uncount()
+	return c.TCPConn.Close()
+}
