@@ -19,7 +19,11 @@ func (s *Session) accept(e *world.Entity, snap *message.Snapshot, moving bool) {
 	defer w.Release()
 	state := h.scratchState(e.Table)
 	e.Table.Binding.Assign(state, e.State)
-	amended, err := s.check(e.ID, e.State, state, e.Table, snap)
+	var amended bool
+	var err error
+	if len(e.Table.Hooks.Check) == 0 || !echoes(e, snap) {
+		amended, err = s.check(e.ID, e.State, state, e.Table, snap)
+	}
 	if e.Gone() || meta.Term != e.Term { // the rules may do anything
 		return
 	}
@@ -45,6 +49,16 @@ func (s *Session) accept(e *world.Entity, snap *message.Snapshot, moving bool) {
 	if amended {
 		s.overrule(e, errAmended)
 	}
+}
+
+// echoes reports whether a snapshot only repeats the server's own state. The rules
+// are not asked about that: if they objected, the two would answer each other for ever.
+func echoes(e *world.Entity, snap *message.Snapshot) bool {
+	row, meta := snap.Row.Clone(), e.Meta
+	e.Table.Binding.Load(row, e.State, snap.Exact)
+	meta.Behind = world.MetaOf(snap.Row).Behind
+	meta.Put(row)
+	return row.Equal(snap.Row)
 }
 
 var errAmended = errors.New("the server amended its state")

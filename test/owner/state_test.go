@@ -149,6 +149,28 @@ func TestCheckStateRefusesAndTheOwnerStartsAgain(t *testing.T) {
 	m.agree(id, at(2), m.ann.Player())
 }
 
+func TestACheckThatTheServersOwnStateFailsDoesNotGoOnForEver(t *testing.T) {
+	for name, check := range map[string]func(*Crate) error{
+		"amended to between two steps": func(c *Crate) error { c.Pos.X = min(c.Pos.X, 1.00777); return nil },
+		"refused whatever it is":       func(*Crate) error { return errors.New("no") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMatch(t, lossy)
+			id, checks := share(m, m.ann, Crate{at(1)}), 0
+			dunlin.CheckState(m.Room, func(_ dunlin.PlayerID, _ dunlin.ID, _, now *Crate) error {
+				checks++
+				return check(now)
+			})
+			edit[Crate](m, m.ann, id).Pos.X = 5
+			m.settle()
+			before := checks
+			if m.settle(); before == 0 || checks != before {
+				t.Errorf("it was checked %d times as it changed, and %d at rest", before, checks-before)
+			}
+		})
+	}
+}
+
 func TestStateTooBigForAPacketArrivesWhole(t *testing.T) {
 	m := newMatch(t, lossy)
 	page := func(n int) Scroll {
