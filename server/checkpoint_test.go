@@ -91,6 +91,7 @@ func TestADamagedCheckpointIsNamedAndKeptAndTheOneBeforeIsUsed(t *testing.T) {
 	for name, damage := range map[string]func([]byte) []byte{
 		"cut":     func(b []byte) []byte { return b[:len(b)-1] },
 		"empty":   func([]byte) []byte { return nil },
+		"version": func(b []byte) []byte { b[len("dunlin checkpoint\n")] ^= 2; return b },
 		"flipped": func(b []byte) []byte { b[len(b)/2] ^= 1; return b },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -123,7 +124,7 @@ func TestACheckpointFromALaterFormatIsLeftAlone(t *testing.T) {
 	_ = s.stop()
 	before := files(t, folder, "*")
 	for _, name := range files(t, folder, "*.checkpoint") {
-		if err := os.WriteFile(name, []byte("dunlin checkpoint\n\x63"), 0o600); err != nil {
+		if err := os.WriteFile(name, []byte("dunlin checkpoint\n\x63\x9c"), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}

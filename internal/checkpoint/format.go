@@ -13,7 +13,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/world"
 )
 
-// A checkpoint is the magic, a byte for the version, and a gzip stream, whose
+// A checkpoint is the magic, the version's byte and its complement, and a gzip stream, whose
 // checksum covers all that follows. That holds the schema, the Room as JSON, and
 // each table: a count, and for each entity its ID, numbers and texts. Numbers are
 // varints, and all else has its length first. No part depends on the wire's codec.
@@ -71,7 +71,7 @@ var compressors = func() chan *gzip.Writer {
 }()
 
 func compress(body []byte) []byte {
-	out, w := bytes.NewBuffer(append([]byte(magic), Version)), <-compressors
+	out, w := bytes.NewBuffer(append([]byte(magic), Version, ^byte(Version))), <-compressors
 	w.Reset(out)
 	_, _ = w.Write(body) // a buffer takes everything
 	_ = w.Close()
@@ -83,13 +83,13 @@ func compress(body []byte) []byte {
 // Decode reads what Encode returned.
 func Decode(data []byte) (*Room, error) {
 	data, ok := bytes.CutPrefix(data, []byte(magic))
-	if !ok || len(data) == 0 || data[0] == 0 {
+	if !ok || len(data) < 2 || data[0] == 0 || data[1] != ^data[0] {
 		return nil, fmt.Errorf("%w: it does not start as one does", ErrDamaged)
 	}
 	if data[0] > Version {
 		return nil, fmt.Errorf("the checkpoint is in version %d of the format, and this build reads up to %d; upgrade Dunlin", data[0], Version)
 	}
-	body, err := decompress(data[1:])
+	body, err := decompress(data[2:])
 	var r *Room
 	if err == nil {
 		r, err = decode(&reader{rest: body})
@@ -103,7 +103,7 @@ func Decode(data []byte) (*Room, error) {
 // Exceeds reports whether Decode would unpack more than a number of bytes. It takes
 // little memory, so it suits a stranger's checkpoint.
 func Exceeds(data []byte, limit int64) bool {
-	z, err := gzip.NewReader(bytes.NewReader(data[min(len(magic)+1, len(data)):]))
+	z, err := gzip.NewReader(bytes.NewReader(data[min(len(magic)+2, len(data)):]))
 	if err != nil {
 		return false
 	}

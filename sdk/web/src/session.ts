@@ -183,12 +183,15 @@ export class Session {
       const urls = [...new Set([this.#lastURL, this.#route.url.href, ...this.ticket.urls])];
       const rounds = (count: number) => Math.floor(count / urls.length);
       const timeout = AbortSignal.timeout(Math.min(firstTry + 1000 * rounds(unanswered), longestTry));
+      const url = urls[tries % urls.length]!;
       try {
-        await this.#resumeAt(urls[tries % urls.length]!, timeout);
+        await this.#resumeAt(url, timeout);
       } catch (error) {
         // If one server answers, the network is not slow, and a silent one is not worth more time.
         unanswered = timeout.aborted ? unanswered + 1 : 0;
-        if (error instanceof Disconnect && error.reason !== "unavailable") this.#giveUp(error);
+        // A ticket's URL may lack TLS, or be another game's by now.
+        const passing = url === this.#route.url.href ? ["unavailable"] : ["unavailable", "invalid"];
+        if (error instanceof Disconnect && !passing.includes(error.reason)) this.#giveUp(error);
         // At random, so that a server's clients do not all come back at one moment.
         else await sleep((Math.min(100 * 2 ** rounds(tries), maxBackoff) * (1 + Math.random())) / 2);
       }
