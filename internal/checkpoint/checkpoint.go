@@ -64,6 +64,7 @@ type Extra struct {
 	Groups   []string `json:"groups,omitempty"`
 	Team     int      `json:"team,omitempty"`
 	SeenBy   []uint64 `json:"seenBy,omitempty"` // if it is frozen, a bit for each Session.Viewer
+	Next     uint64   `json:"next,omitempty"`   // if a client owns it, the first of its frames that is news
 
 	Held   *Row           `json:"held,omitempty"`
 	Ran    uint64         `json:"ran,omitempty"`

@@ -144,13 +144,18 @@ func (s *Session) restoreDebt(d checkpoint.Debt, old *world.World) {
 	}
 	from := old.Tables[d.Type]
 	t := h.World.Table(from.Declared.Go)
-	if d.Fate == replicate.Present {
-		if e := h.World.Entity(d.ID); e != nil && e.Fate == replicate.Present && h.Interest.Show(v, Subject(e)) != nil {
-			h.pin(s, e, nil, d.After)
+	row, ok := d.Row.In(from.Shape.Stepped)
+	if !ok {
+		return
+	}
+	row, frame := t.CarryRow(from, row, false), min(max(d.Frame, 1), h.coming())
+	if d.Fate != replicate.Present {
+		v.Sender.Owe(replicate.Debt{ID: uint64(d.ID), Shape: t.Shape, Fate: d.Fate, To: d.To, Row: row, Frame: frame, After: d.After}, h.coming())
+	} else if e := h.World.Entity(d.ID); e != nil && e.Table == t && e.Fate == replicate.Present {
+		// It may be on its way out of sight, and then goes with this row.
+		if entry := h.Interest.Show(v, Subject(e)); entry != nil {
+			entry.Pin(frame, row, d.After)
 		}
-	} else if row, ok := d.Row.In(from.Shape.Stepped); ok {
-		row = t.CarryRow(from, row, false)
-		v.Sender.Owe(replicate.Debt{ID: uint64(d.ID), Shape: t.Shape, Fate: d.Fate, To: d.To, Row: row, Frame: d.Frame, After: d.After}, h.coming())
 	}
 }
 
@@ -161,7 +166,7 @@ func (h *Host) restoreExtra(extra *checkpoint.Extra, old *world.World) {
 		return
 	}
 	x, from := entityOf(e), old.Table(e.Table.Declared.Go)
-	x.Groups, x.Team = extra.Groups, extra.Team
+	x.Groups, x.Team, x.tenure.next = extra.Groups, extra.Team, min(extra.Next, h.coming()+1)
 	for i := 0; extra.SeenBy != nil && !extra.Detached && i < len(h.players); i++ {
 		if saved := h.from.Players[i].Session; saved != nil && extra.Saw(saved) {
 			h.Interest.Show(&h.players[i].Viewer, &x.Subject)

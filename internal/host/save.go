@@ -101,7 +101,7 @@ func (p *Player) save() checkpoint.Player {
 
 func saveExtra(x *entity) (extra checkpoint.Extra, needed bool) {
 	e := x.Entity
-	extra = checkpoint.Extra{ID: e.ID, Detached: e.Fate != replicate.Present, Followed: e.Followed(), Groups: x.Groups, Team: x.Team}
+	extra = checkpoint.Extra{ID: e.ID, Detached: e.Fate != replicate.Present, Followed: e.Followed(), Groups: x.Groups, Team: x.Team, Next: x.tenure.next}
 	if e.Flags&world.Frozen != 0 && e.Table.Traits&world.ProxyWhenFrozen == 0 {
 		extra.SeenBy = x.SeenBy()
 	}
@@ -116,5 +116,5 @@ func saveExtra(x *entity) (extra checkpoint.Extra, needed bool) {
 			}
 		}
 	}
-	return extra, extra.Detached || extra.Groups != nil || extra.Team != 0 || extra.SeenBy != nil || e.Input != nil || e.Queue != nil
+	return extra, extra.Detached || extra.Groups != nil || extra.Team != 0 || extra.Next != 0 || extra.SeenBy != nil || e.Input != nil || e.Queue != nil
 }

@@ -35,7 +35,7 @@ func (s *Sender) Owe(d Debt, frame uint64) {
 	source := &Source{ID: d.ID, Shape: d.Shape}
 	source.Record(View{}, frame, d.Row)
 	if e := s.Show(source, View{To: d.To}, frame); e != nil {
-		e.Pin(min(max(d.Frame, 1), frame), d.Row, d.After)
+		e.Pin(d.Frame, d.Row, d.After)
 		e.Remove(d.Fate, frame)
 	}
 }

@@ -23,24 +23,39 @@ var (
 
 func TestEveryoneAgreesOnceTheNetworkHeals(t *testing.T) {
 	for seed := *first; seed < *first+*seeds; seed++ {
-		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
-			t.Parallel()
-			p := newPlay(t, seed)
-			p.join()
-			p.join()
-			for p.sim.Now() < 12*time.Second {
-				for range p.IntN(4) {
-					p.act()
-				}
-				p.step()
+		t.Run(fmt.Sprint("seed=", seed), playSeed(seed))
+	}
+}
+
+func TestGamesThatReachRareCases(t *testing.T) {
+	for name, seed := range map[string]uint64{
+		"an owner's old snapshot comes after the room has moved":     1131,
+		"and the entity is then destroyed":                           941,
+		"an event's entity goes out of sight just as the room moves": 1198,
+	} {
+		t.Run(name, playSeed(seed))
+	}
+}
+
+// playSeed returns the test of one game.
+func playSeed(seed uint64) func(*testing.T) {
+	return func(t *testing.T) {
+		t.Parallel()
+		p := newPlay(t, seed)
+		p.join()
+		p.join()
+		for p.sim.Now() < 12*time.Second {
+			for range p.IntN(4) {
+				p.act()
 			}
-			p.heal()
-			for _, w := range p.watchers {
-				w.agrees()
-			}
-			p.costsNothing()
-			p.predicts()
-		})
+			p.step()
+		}
+		p.heal()
+		for _, w := range p.watchers {
+			w.agrees()
+		}
+		p.costsNothing()
+		p.predicts()
 	}
 }
 
