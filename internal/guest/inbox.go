@@ -84,8 +84,8 @@ func (g *Guest) due(m *message.Message) bool {
 		return true
 	}
 	e := g.World.Entity(m.Event.Entity)
-	if g.run.swept && m.Frame <= g.run.began && (e == nil || replicaOf(e).stranded) {
-		return true // its entity went while the room moved
+	if g.run.swept && m.Frame <= g.run.began && (e == nil || replicaOf(e).endsBefore(m.Frame)) {
+		return true // its entity went while the room moved, or a crash undid that state
 	}
 	return e != nil && e.Drawn.State != nil && (replicaOf(e).drawn >= m.Frame || replicaOf(e).deed != nil)
 }

@@ -151,6 +151,11 @@ func (g *Guest) succeed(r *replica) bool {
 	return true
 }
 
+// endsBefore reports whether the room will never send a replica as it was at a frame.
+func (r *replica) endsBefore(frame uint64) bool {
+	return r.stranded || r.track.Fate != replicate.Present && r.newest < frame
+}
+
 // overdue reports whether drawing has reached a replica's removal.
 func (g *Guest) overdue(r *replica) bool {
 	return r.track.Fate != replicate.Present && g.World.DrawTime >= g.tickOf(r.track.GoneAt)

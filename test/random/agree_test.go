@@ -29,8 +29,9 @@ func TestEveryoneAgreesOnceTheNetworkHeals(t *testing.T) {
 
 func TestGamesThatReachRareCases(t *testing.T) {
 	for name, seed := range map[string]uint64{
+		"a crash undoes the state that an event waits for":           2039,
 		"an owner's old snapshot comes after the room has moved":     1131,
-		"and the entity is then destroyed":                           941,
+		"the same, and its entity is then destroyed":                 941,
 		"an event's entity goes out of sight just as the room moves": 1198,
 	} {
 		t.Run(name, playSeed(seed))
@@ -60,9 +61,7 @@ func playSeed(seed uint64) func(*testing.T) {
 }
 
 func (p *play) step() {
-	p.noteOwners()
 	p.sim.Step()
-	p.noteOwners()
 	p.watchers = slices.DeleteFunc(p.watchers, (*watcher).forgotten)
 	for len(p.watchers) < 2 {
 		p.join()

@@ -7,6 +7,9 @@ import (
 
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/replicate"
+	"github.com/dunlin-net/dunlin/internal/schema"
+	"github.com/dunlin-net/dunlin/internal/world"
 )
 
 // Types that clients own, one for each policy.
@@ -108,12 +111,23 @@ type deed struct {
 
 func (w *watcher) hasOwned(id dunlin.ID) bool { return w.play.owned[deed{w.Player(), id}] }
 
-// noteOwners notes who is entitled to each entity's owner-only fields. A client
-// may gain and lose an entity between two of its own frames, or before its welcome.
-func (p *play) noteOwners() {
-	for _, id := range p.ids {
-		if owner, _ := p.room.Owner(id); owner != 0 {
-			p.owned[deed{owner, id}] = true
-		}
+// A registrar notes who is entitled to each entity's owner-only fields. It watches
+// from inside the room, since an entity may change hands and go within a tick.
+type registrar struct{ *play }
+
+func (r registrar) note(e *world.Entity) {
+	if e != nil && e.Owner != 0 {
+		r.owned[deed{e.Owner, e.ID}] = true
 	}
 }
+
+func (r registrar) grant(by dunlin.PlayerID, id dunlin.ID) error {
+	r.owned[deed{by, id}] = true
+	return nil
+}
+
+func (r registrar) Captured(e *world.Entity, _ schema.Row, _ bool) { r.note(e) }
+func (r registrar) Withdrawn(e *world.Entity, _ replicate.Fate)    { r.note(e) }
+func (r registrar) Posted(ev *world.Event)                         { r.note(r.host().World.Entity(ev.Entity)) }
+func (registrar) Placed(string, world.ID)                          {}
+func (registrar) Framed()                                          {}

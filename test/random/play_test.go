@@ -58,6 +58,7 @@ func pick[T any](p *play, from []T) (item T) {
 
 func (p *play) rules(room *server.Room) {
 	p.room, p.ids = room, nil
+	p.host().Witness = registrar{p}
 	room.OnJoin(placeNewcomer)
 	room.OnWarning(func(err error) { p.Fatalf("the room was warned: %v", err) })
 	eachType(room, func(id dunlin.ID, _ Core) { p.ids = append(p.ids, id) }, func(id dunlin.ID, _ Core) {
@@ -83,6 +84,8 @@ func (p *play) rules(room *server.Room) {
 		p.heardBy[from.Player] = n.Number
 	})
 	dunlin.CheckState(room, checkBall)
+	dunlin.CheckRequest[Ball](room, registrar{p}.grant)
+	dunlin.CheckRequest[Raft](room, registrar{p}.grant)
 	server.Filter(room, func(who *server.Player, id dunlin.ID, _ Slow) bool { return who.ID%2 == 0 || !p.banned[id] })
 }
 
