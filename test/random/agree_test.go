@@ -81,7 +81,11 @@ func (p *play) heal() {
 		clear(w.speeds)
 		p.sim.SetLink(w.Client, simtest.Link{RTT: 50 * time.Millisecond, Reliable: w.reliable})
 	}
-	for end := p.sim.Now() + 20*time.Second; p.sim.Now() < end; p.sim.Run(250 * time.Millisecond) {
+	sessions := p.host().Sessions()
+	for end := p.sim.Now() + 20*time.Second; p.sim.Now() < end || p.host().Sessions() != sessions; p.sim.Run(250 * time.Millisecond) {
+		if now := p.host().Sessions(); now != sessions { // one whose goodbye was lost has timed out
+			sessions, end = now, max(end, p.sim.Now()+5*time.Second)
+		}
 		for _, id := range p.ids {
 			_ = dunlin.SetInput(p.room, id, Input{})
 			for _, w := range p.watchers {

@@ -71,6 +71,7 @@ func (p *play) rules(room *server.Room) {
 	})
 	room.OnTick(func(t dunlin.Step) {
 		for _, id := range p.ids {
+			registrar{p}.note(p.host().World.Entity(id))
 			if speed, moves := p.speeds[id]; moves && !room.IsFrozen(id) && room.IsOwner(id) {
 				c := p.core(id)
 				c.Pos, c.Rot = c.Pos.Add(speed.Scale(t.DT)), geom.AxisAngle(speed, t.DT).Mul(c.Rot).Unit()
