@@ -12,7 +12,7 @@
 # The linters install themselves in .tools and node_modules. Plain
 # `go test ./...` needs only Go.
 
-.PHONY: test test-serial test-race lint lint-go lint-js generated sdk compat soak fuzz internet traces bench tables need-go need-cc need-node need-chromium
+.PHONY: test lint lint-go lint-js generated sdk compat soak fuzz internet traces bench tables need-go need-cc need-node need-chromium
 
 # Each web folder's TypeScript is generated from the game beside it.
 GAMES := $(wildcard $(foreach web,$(wildcard examples/*/web test/browser/web test/browser/*/web),$(dir $(web))game $(dir $(web))game.toml))
@@ -23,14 +23,9 @@ PACKAGES := $(patsubst %package-lock.json,%node_modules/.package-lock.json,packa
 SERIAL := ./examples/playground/rules $(addprefix ./test/,docs entity imports install owner player promise random)
 
 test: need-cc need-chromium lint
-	$(MAKE) -j2 test-serial test-race
-
-test-serial:
 	go test $(SERIAL)
+	CGO_ENABLED=1 go test -race -tags browser $(filter-out $(shell go list $(SERIAL)),$(shell go list -tags browser ./...))
 	.ci/fuzz 100x
-
-test-race:
-	@CGO_ENABLED=1 go test -race -tags browser $(filter-out $(shell go list $(SERIAL)),$(shell go list -tags browser ./...))
 
 lint: lint-go lint-js
 
