@@ -122,7 +122,12 @@ func (w *World) Place(key string, id ID) error {
 }
 
 // Foretell gives an entity its scene ID ahead of Place.
-func (s *Scene) Foretell(key string, id ID) { s.keys[id] = key }
+func (s *Scene) Foretell(key string, id ID) {
+	if s.keys == nil { // the first scene has yet to begin
+		s.keys = map[ID]string{}
+	}
+	s.keys[id] = key
+}
 
 // OnSceneDestroy adds a hook, and calls it for what is already destroyed.
 func (w *World) OnSceneDestroy(hook func(key string)) {
