@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"time"
 
 	"github.com/quic-go/quic-go"
@@ -35,17 +36,21 @@ func (w *wire) Read() ([]byte, error) {
 func (w *wire) explain() error {
 	<-w.session.Context().Done()
 	_, err := w.session.OpenStream() // nothing else tells
-	if closed, ok := errors.AsType[*wt.SessionError](err); ok && closed.Remote {
-		if closed.ErrorCode == 0 {
-			return transport.ErrClosed
+	switch closed, ok := errors.AsType[*wt.SessionError](err); {
+	case !ok:
+		// A connection that ends tells its streams first. This waits for its cause.
+		w.Abort()
+		if _, idle := errors.AsType[*quic.IdleTimeoutError](context.Cause(w.conn.Context())); idle {
+			return transport.ErrTimeout
 		}
+		return fmt.Errorf("webtransport: %w", err)
+	case closed.ErrorCode != 0:
 		return fmt.Errorf("webtransport: the session was closed with code %d", closed.ErrorCode)
+	case closed.Remote:
+		return transport.ErrClosed
+	default:
+		return net.ErrClosed
 	}
-	cause := context.Cause(w.conn.Context())
-	if _, ok := errors.AsType[*quic.IdleTimeoutError](cause); ok {
-		return transport.ErrTimeout
-	}
-	return fmt.Errorf("webtransport: %w", errors.Join(cause, err))
 }
 
 func (w *wire) Write(payload []byte) error { return w.session.SendDatagram(payload) }
