@@ -68,12 +68,7 @@ func Owned[T any](p Peer) iter.Seq2[ID, *T] {
 // Destroy ends an entity. The server can destroy any, at once. A client can
 // destroy what it owns, by way of the server, so that takes a round trip.
 // Destroying 0, the entity of a player who has none, does nothing.
-func (w *World) Destroy(id ID) error {
-	if id == 0 {
-		return nil
-	}
-	return w.peer().End(id)
-}
+func (w *World) Destroy(id ID) error { return w.peer().End(id) }
 
 func (w *World) change(id ID, f func(*world.World, *world.Entity) error) error {
 	return w.peer().Change(id, func(e *world.Entity) error { return f(w.peer(), e) })

@@ -25,7 +25,7 @@ var (
 	ErrNoPlayer   = world.ErrNoPlayer   // the player is not in the room
 	ErrFixedOwner = world.ErrFixedOwner // its type is not Transferable
 	ErrNoID       = world.ErrNoID       // a client has spawned faster than the server sends it IDs
-	ErrDetached   = world.ErrNotShared  // it is detached
+	ErrDetached   = world.ErrDetached   // it is detached
 )
 
 // A World is the entities that one peer has. Rooms and clients embed it.

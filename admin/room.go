@@ -129,7 +129,7 @@ func (r *room) settle(p *host.Player) {
 	m.received.Add(float64(link.BytesReceived - a.received))
 	m.starved.Add(float64(stats.StarvedInputs - a.stats.StarvedInputs))
 	m.droppedIn.Add(float64(stats.DroppedPackets - a.stats.DroppedPackets))
-	m.refusedEvents.Add(float64(stats.DroppedEvents - a.stats.DroppedEvents))
+	m.refusedEvents.Add(float64(stats.RefusedEvents - a.stats.RefusedEvents))
 	a.sent, a.received, a.stats = link.BytesSent, link.BytesReceived, stats
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/host"
-	"github.com/dunlin-net/dunlin/internal/world"
 )
 
 // A Player is a client or a bot, as its room has it.
@@ -23,15 +22,14 @@ type Player struct {
 	Claims  map[string]string
 
 	inner *host.Player
-	world *world.World
 }
 
-func public(w *world.World, p *host.Player) *Player {
+func public(p *host.Player) *Player {
 	if p == nil {
 		return nil
 	}
 	if p.Public == nil {
-		face := &Player{ID: p.ID, Name: p.Name, Bot: p.Session == nil, inner: p, world: w}
+		face := &Player{ID: p.ID, Name: p.Name, Bot: p.Session == nil, inner: p}
 		if p.Public = face; !face.Bot {
 			face.Account, face.Claims = p.Session.Account, maps.Clone(p.Session.Claims)
 		}
@@ -55,12 +53,7 @@ func (p *Player) LeaveReason() *dunlin.Disconnect {
 }
 
 // Team returns the player's team, or 0 if it has none.
-func (p *Player) Team() int {
-	if state := p.world.Player(p.ID); state != nil {
-		return state.Team
-	}
-	return 0
-}
+func (p *Player) Team() int { return p.inner.Team() }
 
 // SetTeam puts the player in a team, or in none if that is 0.
 func (p *Player) SetTeam(team int) { p.inner.SetTeam(team) }
@@ -108,6 +101,6 @@ func (p *Player) Stats() PlayerStats {
 	l := s.Link()
 	return PlayerStats{
 		RTT: l.RTT, Loss: l.Loss, Budget: int(l.Budget.Rate), BytesSent: l.BytesSent, BytesReceived: l.BytesReceived,
-		DroppedPackets: s.Stats.DroppedPackets, RefusedEvents: s.Stats.DroppedEvents, StarvedInputs: s.Stats.StarvedInputs,
+		DroppedPackets: s.Stats.DroppedPackets, RefusedEvents: s.Stats.RefusedEvents, StarvedInputs: s.Stats.StarvedInputs,
 	}
 }

@@ -51,7 +51,7 @@ func (r *Room) Close(reason string) {
 func (r *Room) OnReady(f func(*Player)) { r.addHook(&r.host().ReadyHooks, f) }
 
 func (r *Room) addHook(hooks *[]func(*host.Player), f func(*Player)) {
-	*hooks = append(*hooks, func(p *host.Player) { f(public(r.world(), p)) })
+	*hooks = append(*hooks, func(p *host.Player) { f(public(p)) })
 }
 
 // LoadScene destroys every entity that is not persistent, and has every peer load
@@ -66,11 +66,11 @@ func (r *Room) SetRewindLimit(limit time.Duration) error { return r.host().SetRe
 // not keep a room open.
 func (r *Room) AddBot(name string) (*Player, error) {
 	p, err := r.host().AddBot(name)
-	return public(r.world(), p), err
+	return public(p), err
 }
 
 // Player returns a player of the room, or nil.
-func (r *Room) Player(id dunlin.PlayerID) *Player { return public(r.world(), r.host().Player(id)) }
+func (r *Room) Player(id dunlin.PlayerID) *Player { return public(r.host().Player(id)) }
 
 // A PlayerOption changes how a player drives its entity.
 type PlayerOption struct{ prediction world.Prediction }

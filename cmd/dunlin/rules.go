@@ -48,7 +48,7 @@ func checkRules(c *cli.Command) error {
 	case (reach > 0) != (c.String("range-from") != ""):
 		return errors.New("--range and --range-from go together; give both")
 	}
-	if err := new(host.Host).SetOwnerTimeout(c.Duration("owner-timeout")); err != nil {
+	if err := host.CheckOwnerTimeout(c.Duration("owner-timeout")); err != nil {
 		return fmt.Errorf("--owner-timeout: %w", err)
 	}
 	return nil

@@ -127,7 +127,7 @@ func (b *Bridge) Call(verb uint32, args []uint64) []uint64 {
 
 var codes = map[string]error{
 	"no-entity": world.ErrNoEntity, "not-owner": world.ErrNotOwner, "no-control": world.ErrNoControl,
-	"no-player": world.ErrNoPlayer, "fixed-owner": world.ErrFixedOwner, "no-id": world.ErrNoID, "detached": world.ErrNotShared,
+	"no-player": world.ErrNoPlayer, "fixed-owner": world.ErrFixedOwner, "no-id": world.ErrNoID, "detached": world.ErrDetached,
 }
 
 func codeOf(err error) string {

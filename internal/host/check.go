@@ -21,7 +21,7 @@ func (s *Session) accept(e *world.Entity, snap *message.Snapshot, moving bool) {
 	e.Table.Binding.Assign(state, e.State)
 	var amended bool
 	var err error
-	if len(e.Table.Hooks.Check) == 0 || !echoes(e, snap) {
+	if len(e.Table.Hooks.Check) == 0 || !h.echoes(e, snap) {
 		amended, err = s.check(e.ID, e.State, state, e.Table, snap)
 	}
 	if e.Gone() || meta.Term != e.Term { // the rules may do anything
@@ -53,8 +53,9 @@ func (s *Session) accept(e *world.Entity, snap *message.Snapshot, moving bool) {
 
 // echoes reports whether a snapshot only repeats the server's own state. The rules
 // are not asked about that: if they objected, the two would answer each other for ever.
-func echoes(e *world.Entity, snap *message.Snapshot) bool {
-	row, meta := snap.Row.Clone(), e.Meta
+func (h *Host) echoes(e *world.Entity, snap *message.Snapshot) bool {
+	h.row = schema.Row{Nums: append(h.row.Nums[:0], snap.Row.Nums...), Texts: append(h.row.Texts[:0], snap.Row.Texts...)}
+	row, meta := h.row, e.Meta
 	e.Table.Binding.Load(row, e.State, snap.Exact)
 	meta.Behind = world.MetaOf(snap.Row).Behind
 	meta.Put(row)

@@ -14,13 +14,21 @@ const (
 	minOwnerTimeout     = time.Second
 )
 
-// SetOwnerTimeout sets how long an owner may be silent.
-func (h *Host) SetOwnerTimeout(d time.Duration) error {
+// CheckOwnerTimeout reports whether SetOwnerTimeout would refuse d.
+func CheckOwnerTimeout(d time.Duration) error {
 	if d < minOwnerTimeout || d > maxSilence {
 		return fmt.Errorf("an owner timeout of %v is out of range; use from %v to %v", d, minOwnerTimeout, maxSilence)
 	}
-	h.ownerTimeout = d
 	return nil
+}
+
+// SetOwnerTimeout sets how long an owner may be silent.
+func (h *Host) SetOwnerTimeout(d time.Duration) error {
+	err := CheckOwnerTimeout(d)
+	if err == nil {
+		h.ownerTimeout = d
+	}
+	return err
 }
 
 // custodyTicks is how often an owner is checked for seeing what it owns.

@@ -150,7 +150,7 @@ func (h *Host) check(ev *world.Event) error {
 }
 
 func (s *Session) refuse(ev *world.Event, why error) {
-	if s.Stats.DroppedEvents++; ev.Table.Traits&world.Unreliable == 0 {
+	if s.Stats.RefusedEvents++; ev.Table.Traits&world.Unreliable == 0 {
 		s.tellWhyNot(message.Refusal, ev.Entity, fmt.Errorf("%s: %w", ev.Table.Name, why))
 	}
 }

@@ -77,6 +77,7 @@ type Host struct {
 	poolSize     int
 	spawnable    bool             // by clients, some type is
 	states       []unsafe.Pointer // scratch, by type
+	row          schema.Row       // scratch
 	budget       int
 	now          time.Duration
 	players      []*Player // in the order of their IDs

@@ -163,6 +163,14 @@ func (h *Host) leave(p *Player) {
 	h.World.RemovePlayer(p.ID)
 }
 
+// Team returns the player's team, or 0 if it has none.
+func (p *Player) Team() int {
+	if state := p.host.World.Player(p.ID); state != nil {
+		return state.Team
+	}
+	return 0
+}
+
 // SetTeam puts the player in a team, with the entities that it controls.
 func (p *Player) SetTeam(team int) {
 	w := p.host.World

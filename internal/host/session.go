@@ -50,7 +50,7 @@ func (h *Host) newSession(pass Pass) *Session {
 // Stats is what a host has counted of one session.
 type Stats struct {
 	DroppedPackets uint64
-	DroppedEvents  uint64
+	RefusedEvents  uint64
 	StarvedInputs  uint64
 }
 

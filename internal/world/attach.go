@@ -36,7 +36,7 @@ func (w *World) detach(e *Entity, followed bool) {
 // Attach shares a detached entity again, with the children that left with it.
 func (w *World) Attach(e *Entity) error {
 	if parent := w.entities[e.Parent]; parent != nil && parent.Fate != replicate.Present {
-		return fmt.Errorf("its parent: %w", Blame(parent.ID, ErrNotShared))
+		return fmt.Errorf("its parent: %w", Blame(parent.ID, ErrDetached))
 	}
 	if e.Fate == replicate.Present {
 		return nil

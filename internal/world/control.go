@@ -58,7 +58,7 @@ func (w *World) AssignControl(e *Entity, p PlayerID, wish Prediction) error {
 	case w.players[p] == nil:
 		return fmt.Errorf("player %d: %w", p, ErrNoPlayer)
 	case e.Fate != replicate.Present:
-		return ErrNotShared
+		return ErrDetached
 	case bot && !w.Serves:
 		return fmt.Errorf("player %d is a bot, whose inputs are set on the server: %w", p, errServerOnly)
 	case wish == Predict && !e.Table.Moves():

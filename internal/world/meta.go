@@ -1,6 +1,8 @@
 package world
 
 import (
+	"slices"
+
 	"github.com/dunlin-net/dunlin/internal/replicate"
 	"github.com/dunlin-net/dunlin/internal/schema"
 )
@@ -81,7 +83,7 @@ func MetaOf(r schema.Row) Meta {
 // parent that its pose is measured from.
 func Jumps(a, b schema.Row) bool {
 	x, y := metaLanes(a), metaLanes(b)
-	return x[laneJumps] != y[laneJumps] || x[laneParent] != y[laneParent]
+	return slices.ContainsFunc(counters.Jumps, func(lane int) bool { return x[lane] != y[lane] })
 }
 
 // Runs reports whether the entity's Move and behaviours run.

@@ -35,12 +35,16 @@ func (w *World) Rule(id ID, f func(*Entity) error) error {
 	return w.change(e, f)
 }
 
-// End destroys an entity, or on a client asks the server to.
+// End destroys an entity, or on a client asks the server to. It ignores 0.
 func (w *World) End(id ID) error {
-	if w.Serves {
+	switch {
+	case id == 0:
+		return nil
+	case w.Serves:
 		return w.Rule(id, w.Destroy)
+	default:
+		return w.Change(id, w.Side.(Petitioner).AskToDestroy)
 	}
-	return w.Change(id, w.Side.(Petitioner).AskToDestroy)
 }
 
 // Claim makes this peer the owner of an entity, or on a client asks the server to.
@@ -71,7 +75,7 @@ func (w *World) SetOwner(e *Entity, p PlayerID) error {
 	case p != 0 && (w.players[p] == nil || w.isBot(p) || w.Holdings(p).Closed):
 		return fmt.Errorf("player %d is not a client: %w", p, ErrNoPlayer)
 	case e.Fate != replicate.Present:
-		return ErrNotShared
+		return ErrDetached
 	case p != 0 && w.Holdings(p).Len() >= MaxOwned:
 		return fmt.Errorf("player %d already owns %d entities, which is the limit", p, MaxOwned)
 	}

@@ -28,7 +28,7 @@ func (w *World) parentFor(e *Entity, id ID) (*Entity, error) {
 	if parent == nil || parent.Drawn.State == nil || parent.Table == w.Tables[0] {
 		err = Blame(id, ErrNoEntity)
 	} else if parent.Fate != replicate.Present && e.Fate == replicate.Present {
-		err = Blame(id, ErrNotShared)
+		err = Blame(id, ErrDetached)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the parent: %w", err)

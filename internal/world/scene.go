@@ -122,12 +122,7 @@ func (w *World) Place(key string, id ID) error {
 }
 
 // Foretell gives an entity its scene ID ahead of Place.
-func (s *Scene) Foretell(key string, id ID) {
-	if s.keys == nil { // the first scene has yet to begin
-		s.keys = map[ID]string{}
-	}
-	s.keys[id] = key
-}
+func (s *Scene) Foretell(key string, id ID) { s.keys[id] = key }
 
 // OnSceneDestroy adds a hook, and calls it for what is already destroyed.
 func (w *World) OnSceneDestroy(hook func(key string)) {
@@ -162,9 +157,6 @@ func (w *World) SceneID(id ID) string {
 // noteShown keeps an entity's scene ID for its last callbacks.
 func (s *Scene) noteShown(e *Entity) {
 	if key := s.keys[e.ID]; key != "" {
-		if s.parting == nil {
-			s.parting = map[ID]string{}
-		}
 		s.parting[e.ID] = key
 	}
 }

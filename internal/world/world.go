@@ -20,7 +20,7 @@ var (
 	ErrNotOwner  = errors.New("this peer is not the owner")
 	ErrNoControl = errors.New("this peer is not the controller")
 	ErrNoPlayer  = errors.New("no such player")
-	ErrNotShared = errors.New("it is detached from the network")
+	ErrDetached  = errors.New("it is detached from the network")
 )
 
 // Blame returns err as said of an entity.
@@ -101,6 +101,7 @@ func New(game *Game, s *Schema, side Side) (*World, error) {
 		kinds: map[reflect.Type]Kind{}, eventKinds: map[reflect.Type]*EventTable{},
 		players: map[PlayerID]*Entity{}, holdings: map[PlayerID]*Holdings{}, bound: map[ID]*Player{},
 		controlled: map[PlayerID][]*Entity{}, warned: map[schema.Fault]bool{},
+		Scene: Scene{placed: map[string]ID{}, keys: map[ID]string{}, parting: map[ID]string{}},
 	}
 	entities, err := forms(s.Entities, game.Entities)
 	if err != nil {

@@ -171,7 +171,7 @@ export class World extends Reader {
 
   /** Ends an entity that this client owns, by way of the server, so that takes a round trip. For 0 it does nothing. */
   destroy(id: ID): void {
-    if (id !== 0) this.#change("destroy", id);
+    this.#change("destroy", id);
   }
 
   /** Says that this tick's change of an entity's pose is a jump, which no peer draws as a movement. */
