@@ -157,7 +157,7 @@ func TestGoClientKeepsTheSameContract(t *testing.T) {
 			}
 			client.Conn = conn
 			conn.Send([]byte("hello"))
-			time.Sleep(3 * transport.Timeout)
+			time.Sleep(3*transport.Timeout + settle) // between two pings
 			return client, f.gate.end(key)
 		}
 		client, server := dial("leaves")

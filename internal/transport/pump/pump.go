@@ -87,8 +87,10 @@ func (c *Conn) Run(r transport.Receiver) {
 	go c.write()
 	err := c.read(r)
 	if !c.closed.Swap(true) {
-		c.wire.Abort()
-		c.queue.close()
+		c.closing.Do(func() { // or else a clean close is under way, and must reach the peer
+			c.wire.Abort()
+			c.queue.close()
+		})
 		r.Closed(err)
 	}
 	c.Wait()
