@@ -41,6 +41,22 @@ func TestACrowdFillsRoomsThatMatch(t *testing.T) {
 	}
 }
 
+func TestARoomThatIsSlowToStartHoldsUpNoOtherKind(t *testing.T) {
+	starting, loaded := make(chan struct{}), make(chan struct{})
+	s := serve(t, server.Config{Rules: func(r *server.Room) {
+		if r.Property("map") == "huge" {
+			close(starting)
+			<-loaded
+		}
+	}})
+	var slow sync.WaitGroup
+	defer slow.Wait()
+	defer close(loaded)
+	slow.Go(func() { s.dial(client.AnyRoom(map[string]string{"map": "huge"})) })
+	<-starting
+	echo(t, s.dial(client.AnyRoom(map[string]string{"map": "small"})))
+}
+
 func TestAnUnlistedRoomIsFoundOnlyByName(t *testing.T) {
 	s := serve(t, server.Config{Rules: func(r *server.Room) { r.SetListed(r.Name() != "secret") }})
 	s.dial(client.Room("secret"))

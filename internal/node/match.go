@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -33,22 +34,38 @@ func (n *Node) matching(ctx context.Context, properties map[string]string) ([]jo
 }
 
 // match puts a join in the fullest room that suits it and has space, or else in a
-// new one. Joins make rooms one at a time, or a crowd would each get their own.
+// new one.
 func (n *Node) match(ctx context.Context, j lobby.Join, via Via) (join.Ticket, error) {
 	if t, ok := n.tryRooms(ctx, j, via); ok {
 		return t, nil
 	}
-	select {
-	case n.making <- struct{}{}:
-		defer func() { <-n.making }()
-	case <-ctx.Done():
-		return join.Ticket{}, ending.New(ending.Unavailable, "no room was found in time")
+	done, err := n.takeTurn(ctx, j.Properties)
+	if err != nil {
+		return join.Ticket{}, err
 	}
+	defer done()
 	if t, ok := n.tryRooms(ctx, j, via); ok {
 		return t, nil
 	}
 	j.Room = strings.ToLower(rand.Text()[:12])
 	return n.Directory.Route(ctx, j, via)
+}
+
+// takeTurn has joins that want the same properties make rooms one at a time, or a
+// crowd would each get their own.
+func (n *Node) takeTurn(ctx context.Context, properties map[string]string) (done func(), err error) {
+	key, turn := fmt.Sprintf("%q", properties), make(chan struct{})
+	for {
+		other, taken := n.making.LoadOrStore(key, turn)
+		if !taken {
+			return func() { n.making.Delete(key); close(turn) }, nil
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return nil, ending.New(ending.Unavailable, "no room was found in time")
+		}
+	}
 }
 
 func (n *Node) tryRooms(ctx context.Context, j lobby.Join, via Via) (join.Ticket, bool) {

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -87,7 +88,7 @@ type Node struct {
 	wt     *webtransport.Server
 	doors  doors
 	guard  guard
-	making chan struct{} // held while a join makes a room to match
+	making sync.Map // of properties, to a channel that is closed once a room to match them is made
 	served atomic.Bool
 
 	closing closing
@@ -100,7 +101,7 @@ func Listen(c Config) (_ *Node, err error) {
 		return nil, err
 	}
 	c.Addr = tcp.Addr().(*net.TCPAddr)
-	n := &Node{Config: c, Lobby: lobby.New(c.Lobby), URL: urlOf(c.Addr, c.TLS != nil), making: make(chan struct{}, 1)}
+	n := &Node{Config: c, Lobby: lobby.New(c.Lobby), URL: urlOf(c.Addr, c.TLS != nil)}
 	if n.tcp = limitConnections(tcp, n.trusts); c.TLS != nil {
 		n.tcp = tls.NewListener(n.tcp, c.TLS)
 	}
