@@ -120,6 +120,8 @@ func (g *Guest) readStream(at time.Duration) error {
 			g.eachReplica(func(r *replica) { r.after = g.inbox.added })
 		case m.Kind == message.Synced:
 			g.sweep()
+		case m.Kind == message.Taken:
+			g.estate.sender.Streamed(m.Number)
 		case m.Kind == message.Restored:
 			g.dropPool()
 			g.inbox.add(m, size)

@@ -90,7 +90,6 @@ func (g *Guest) finish(sent sentInputs, state bool) {
 func (g *Guest) sendState() {
 	sender, now := &g.estate.sender, g.Port.Now()
 	g.Link.Advance(now)
-	sender.Streamed(g.stream.Acked)
 	credit := g.credit()
 	if credit <= 0 || g.Link.Stalled(now) {
 		return
@@ -106,5 +105,5 @@ func (g *Guest) sendState() {
 
 func (g *Guest) streamState(section []byte) (end uint64) {
 	_ = g.tell(message.Message{Kind: message.State, Number: g.estate.frame.Number, Text: string(section)}) // it has ended the session
-	return g.stream.Written
+	return g.stream.Sent()
 }

@@ -42,6 +42,17 @@ func (s *Session) readState(r *bitio.Reader, p link.Packet) error {
 	return err
 }
 
+// readStreamedState reads state that was too big for a packet, and says so. It may
+// have waited behind events, so its arrival did not make it a baseline.
+func (s *Session) readStreamedState(m message.Message) error {
+	s.estate.records = max(s.estate.records, 0) // it cannot be sent again
+	if err := s.admitFrame(m.Number); err != nil {
+		return err
+	}
+	s.write(message.Message{Kind: message.Taken, Number: m.Nth})
+	return s.estate.receiver.ReadStreamed([]byte(m.Text), m.Number)
+}
+
 func (s *Session) admitFrame(frame uint64) error {
 	h := s.host
 	s.estate.receiver.Slots = spareSlots + 4*h.World.Holdings(s.player.ID).Peak

@@ -116,10 +116,7 @@ func (s *Session) run(m message.Message) {
 	case message.Corrected:
 		err = s.corrected(m)
 	case message.State:
-		s.estate.records = max(s.estate.records, 0) // it cannot be sent again
-		if err = s.admitFrame(m.Number); err == nil {
-			err = s.estate.receiver.ReadStreamed([]byte(m.Text), m.Number)
-		}
+		err = s.readStreamedState(m)
 	default:
 		err = errors.New("only a server may send that")
 	}

@@ -1,6 +1,8 @@
 package message
 
 import (
+	"slices"
+
 	"github.com/dunlin-net/dunlin/internal/bitio"
 	"github.com/dunlin-net/dunlin/internal/link"
 	"github.com/dunlin-net/dunlin/internal/world"
@@ -40,6 +42,6 @@ func (m *Message) carry(w *world.World) bool {
 		snap.Row = snap.Table.CarryRow(from, snap.Row, snap.Exact)
 		return snap.Table.Index >= 0 && snap.Table.Ownable()
 	default:
-		return ev == nil && snap == nil && m.Kind != Welcome && m.Kind != State && m.Kind != Synced && m.Kind != Corrected
+		return ev == nil && snap == nil && !slices.Contains([]Kind{Welcome, State, Synced, Taken, Corrected}, m.Kind)
 	}
 }

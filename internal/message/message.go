@@ -39,6 +39,7 @@ const (
 	Withdrawal      // Text says why the server refused to spawn the entity Number
 	Restored        // the room has crashed, and gone back to a checkpoint
 	Synced          // the client has all that it saw when it resumed in a new run
+	Taken           // the server has read the client's State, its message of this Number
 	Claim           // the client asks to own the entity Number, whose owner was Count
 	Corrected       // the field Number of the client's pawns has been mispredicted Count times in this run
 	Spawn           // the client has spawned the entity Number; these three have a Snapshot

@@ -64,7 +64,7 @@ func (s *Sender) Lost(seq uint64) {
 	}
 }
 
-// Streamed notes that the reliable stream has arrived up to the given place.
+// Streamed notes that the receiver has read the reliable stream up to the given place.
 func (s *Sender) Streamed(end uint64) {
 	done := 0
 	for ; done < len(s.streaming) && s.streaming[done].streamed <= end; done++ {

@@ -197,6 +197,30 @@ func TestStateTooBigForAPacketArrivesWhole(t *testing.T) {
 	}
 }
 
+func TestBigStateThatWaitsBehindEventsIsNotLost(t *testing.T) {
+	m := newMatch(t, steady)
+	id, lamp := share(m, m.ann, Scroll{}), share(m, m.ann, Lamp{})
+	for n := range 2000 { // the last of which wait a second for their turn
+		m.must(dunlin.Send(m.ann, dunlin.ToServer, Knock{N: n}))
+	}
+	extra := bytes.Repeat([]byte("big"), 1000)
+	edit[Scroll](m, m.ann, id).Extra = extra
+	for range 14 {
+		m.Run(50 * time.Millisecond)
+		edit[Scroll](m, m.ann, id).Page++
+		edit[Lamp](m, m.ann, lamp).HP++
+	}
+	if got, _ := dunlin.Get[Lamp](m.Room, lamp); got.HP < 10 {
+		t.Errorf("another entity has had only %d of 14 changes meanwhile", got.HP)
+	}
+	m.settle()
+	for name, w := range m.peers() {
+		if got, _ := dunlin.Get[Scroll](w, id); got.Page != 14 || !bytes.Equal(got.Extra, extra) {
+			t.Errorf("%s has page %d with %d bytes, want page 14 with %d", name, got.Page, len(got.Extra), len(extra))
+		}
+	}
+}
+
 func TestOwnersFieldReachesTheServerAndTheNextOwnerOnly(t *testing.T) {
 	m := newMatch(t, lossy)
 	id := share(m, m.ann, Scroll{Secret: 7})

@@ -34,6 +34,7 @@ func TestGamesThatReachRareCases(t *testing.T) {
 		"an owner's old snapshot comes after the room has moved":     1131,
 		"the same, and its entity is then destroyed":                 941,
 		"an event's entity goes out of sight just as the room moves": 1198,
+		"an owner's big state waits behind a snapshot":               6588,
 	} {
 		t.Run(name, playSeed(seed))
 	}

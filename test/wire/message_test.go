@@ -16,8 +16,8 @@ import (
 var kindNames = map[message.Kind]string{
 	message.Event: "Event", message.Welcome: "Welcome", message.State: "State", message.Scene: "Scene", message.Place: "Place",
 	message.Ready: "Ready", message.Refusal: "Refusal", message.Goodbye: "Goodbye", message.Pool: "Pool",
-	message.Withdrawal: "Withdrawal", message.Restored: "Restored", message.Synced: "Synced", message.Claim: "Claim",
-	message.Corrected: "Corrected", message.Spawn: "Spawn", message.Update: "Update", message.Destroy: "Destroy",
+	message.Withdrawal: "Withdrawal", message.Restored: "Restored", message.Synced: "Synced", message.Taken: "Taken",
+	message.Claim: "Claim", message.Corrected: "Corrected", message.Spawn: "Spawn", message.Update: "Update", message.Destroy: "Destroy",
 }
 
 func describeMessage(m message.Message) object {
@@ -63,6 +63,7 @@ func TestMessagesMatchTheirVectors(t *testing.T) {
 		{Kind: message.Withdrawal, Frame: 100, Number: 10, Text: "no"},
 		{Kind: message.Restored, Frame: 100},
 		{Kind: message.Synced, Frame: 100},
+		{Kind: message.Taken, Frame: 100, Number: 7},
 		{Kind: message.Ready, Number: 1},
 		{Kind: message.Claim, Number: 9, Count: 2},
 		message.ReportCorrections(w.Schema, w.Table(reflect.TypeFor[Ship]()).Field.Fields[1], 3),
