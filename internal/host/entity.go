@@ -87,19 +87,18 @@ func (h *Host) captureAll() {
 	}
 	h.stirred = slices.DeleteFunc(h.stirred, func(x *entity) bool {
 		e := x.Entity
-		if !h.World.IsAwake(e) {
-			h.capture(x)
-		}
+		settled := h.World.IsAwake(e) || h.capture(x)
 		// One that is predicted by way of a client is confirmed in every frame.
-		x.stirred = e.Owner != 0 && e.Flags&world.Predicted != 0 && !e.Gone()
+		x.stirred = !settled || e.Owner != 0 && e.Flags&world.Predicted != 0 && !e.Gone()
 		return !x.stirred
 	})
 }
 
-func (h *Host) capture(x *entity) {
+// capture records one entity, and reports whether it is settled who sees it.
+func (h *Host) capture(x *entity) (settled bool) {
 	e := x.Entity
 	if e.Fate != replicate.Present {
-		return
+		return true
 	}
 	if e.Owner != 0 {
 		h.captureForwarded(x)
@@ -110,5 +109,5 @@ func (h *Host) capture(x *entity) {
 	if x.changed = false; h.Witness != nil {
 		h.showWitness(x)
 	}
-	h.Interest.Follow(&x.Subject)
+	return h.Interest.Follow(&x.Subject)
 }

@@ -150,19 +150,22 @@ func (m *Map) mark(s *Subject, u urgency) {
 	}
 }
 
-// Follow notes where a subject and its children are now.
-func (m *Map) Follow(s *Subject) {
+// Follow notes where a subject and its children are now. Until it reports that all
+// have been judged there, it must be called in every frame, even if they rest.
+func (m *Map) Follow(s *Subject) (judged bool) {
 	if m.reach == 0 {
-		return
+		return true
 	}
 	if m.locate(s); m.strayed(&s.spot) {
 		m.mark(s, moved)
 	}
+	judged = s.spot.at == s.spot.judged
 	for _, child := range s.Entity.Children {
 		if !m.World.IsAwake(child) { // the caller follows the others
-			m.Follow(subjectOf(child))
+			judged = m.Follow(subjectOf(child)) && judged
 		}
 	}
+	return judged
 }
 
 // Withdraw takes a subject from all who see it.

@@ -221,6 +221,28 @@ func TestBigStateThatWaitsBehindEventsIsNotLost(t *testing.T) {
 	}
 }
 
+func TestWhatComesToRestJustInRangeIsSeen(t *testing.T) {
+	m := newMatch(t, steady)
+	m.must(m.Room.SetRange(10))
+	m.must(m.Room.Player(m.bo.Player()).SetView(geom.Vec3{}))
+	cart := share(m, m.ann, Cart{Thing: at(10.5)})
+	rider := share(m, m.ann, Cart{Thing: at(0.3)}, dunlin.ChildOf(cart))
+	m.must(errors.Join(m.ann.TakeControl(cart), m.ann.TakeControl(rider)))
+	m.settle()
+	// The second step of each pair is too short and too soon to be judged at once.
+	for _, steps := range [][2]float64{{10.1, 9.95}, {9.8, 9.65}} {
+		for _, x := range steps {
+			edit[Cart](m, m.ann, cart).Pos.X = x
+			m.Run(100 * time.Millisecond)
+		}
+		m.settle()
+		_, hasCart := dunlin.Get[Cart](m.bo, cart)
+		if _, hasRider := dunlin.Get[Cart](m.bo, rider); !hasCart || hasRider != (steps[1]+0.3 < 10) {
+			t.Errorf("with the cart at %v, bo has it: %v, and its rider: %v", steps[1], hasCart, hasRider)
+		}
+	}
+}
+
 func TestOwnersFieldReachesTheServerAndTheNextOwnerOnly(t *testing.T) {
 	m := newMatch(t, lossy)
 	id := share(m, m.ann, Scroll{Secret: 7})
