@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -38,6 +39,29 @@ func TestAnyValueOfAnyTypeSurvivesARoundTrip(t *testing.T) {
 					t.Fatalf("seed %d: %v", seed, err)
 				}
 			}
+		}
+	}
+}
+
+func TestCheckRefusesRowsThatNoValueHas(t *testing.T) {
+	type thing struct {
+		Rot  geom.Quat `net:"step=0.001"`
+		Data []byte    `net:"max=3"`
+	}
+	f := newField("T", "T", reflect.TypeFor[thing]())
+	f.Kind = Struct
+	if err := f.describeMembers(nil, 0); err != nil {
+		t.Fatal(err)
+	}
+	groups := NewLayout(f, 0, false).Groups
+	for _, c := range []struct {
+		largest int64
+		data    string
+		ok      bool
+	}{{0, "", true}, {4, "abc", true}, {5, "", false}, {-1, "", false}, {4, "abcd", false}} {
+		row := Row{Nums: []int64{0, 0, 0, 0, c.largest}, Texts: []string{c.data}}
+		if err := errors.Join(groups[0].Check(row), groups[1].Check(row)); (err == nil) != c.ok {
+			t.Errorf("with largest part %d and data %q: %v", c.largest, c.data, err)
 		}
 	}
 }

@@ -141,10 +141,17 @@ func (g *Group) Range() uint64 { return uint64(max(g.hi, 0) - min(g.lo, 0)) }
 func (g *Group) Check(r Row) error {
 	if g.Coding == Text {
 		s := r.Texts[g.Lane]
-		if g.Field.Kind == String && (!utf8.ValidString(s) || utf8.RuneCountInString(s) > g.Field.Len) {
+		n, valid := len(s), true
+		if g.Field.Kind == String {
+			n, valid = utf8.RuneCountInString(s), utf8.ValidString(s)
+		}
+		if n > g.Field.Len || !valid {
 			return at(g.Field.Path, errors.New("the text is too long or not UTF-8"))
 		}
 		return nil
+	}
+	if g.Coding == Rotation && uint64(r.Nums[g.Lane+quatLanes-1]) > 4 {
+		return at(g.Field.Path, errors.New("the rotation's largest part is none of its four"))
 	}
 	for _, v := range r.Nums[g.Lane : g.Lane+g.Size] {
 		if (v < g.lo || v > g.hi) && v != 0 {
