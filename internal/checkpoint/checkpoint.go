@@ -164,14 +164,5 @@ func (in Row) In(l *schema.Layout) (schema.Row, bool) {
 	for _, text := range in.Texts {
 		row.Texts = append(row.Texts, string(text))
 	}
-	return row, l != nil && len(row.Nums) == len(l.Zero.Nums) && len(row.Texts) == len(l.Zero.Texts) && check(l, row) == nil
-}
-
-func check(l *schema.Layout, row schema.Row) error {
-	for i := range l.Groups {
-		if err := l.Groups[i].Check(row); err != nil {
-			return err
-		}
-	}
-	return nil
+	return row, l != nil && len(row.Nums) == len(l.Zero.Nums) && len(row.Texts) == len(l.Zero.Texts) && l.Check(row) == nil
 }

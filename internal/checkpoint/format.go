@@ -167,7 +167,7 @@ func (in *reader) table(l *schema.Layout) (t Table, err error) {
 		for j := range row.Texts {
 			row.Texts[j] = string(in.text())
 		}
-		if err := check(l, row); err != nil {
+		if err := l.Check(row); err != nil {
 			return t, err
 		}
 	}

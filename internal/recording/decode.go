@@ -138,24 +138,9 @@ func (d *decoder) row(f *form, e *Entity) {
 			e.drift[i] = change
 		}
 	}
-	if err := f.check(r); err != nil {
+	if err := f.Check(r); err != nil {
 		d.fail(err)
 	}
-}
-
-// check reports why a row cannot be stored in a value.
-func (f *form) check(r schema.Row) error {
-	for i := range f.Groups {
-		g := &f.Groups[i]
-		if err := g.Check(r); err != nil {
-			return err
-		}
-		const largest = 4 // the lane that says which part of a rotation is
-		if g.Coding == schema.Rotation && uint64(r.Nums[g.Lane+largest]) > largest || g.Coding == schema.Text && len(r.Texts[g.Lane]) > g.MaxText() {
-			return fmt.Errorf("%s: the value is out of range", g.Field.Path)
-		}
-	}
-	return nil
 }
 
 var errShort = errors.New("a block ends in the middle of a frame")

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -34,10 +33,8 @@ func TestAnyValueOfAnyTypeSurvivesARoundTrip(t *testing.T) {
 			if !row.Equal(rowOf(t, f, got.UnsafePointer())) || !out.Equal(got.UnsafePointer(), sent.UnsafePointer()) {
 				t.Fatalf("seed %d: equal values differ as rows, or by Equal", seed)
 			}
-			for _, g := range layout.Groups {
-				if err := g.Check(row); err != nil {
-					t.Fatalf("seed %d: %v", seed, err)
-				}
+			if err := layout.Check(row); err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
 			}
 		}
 	}
@@ -53,14 +50,14 @@ func TestCheckRefusesRowsThatNoValueHas(t *testing.T) {
 	if err := f.describeMembers(nil, 0); err != nil {
 		t.Fatal(err)
 	}
-	groups := NewLayout(f, 0, false).Groups
+	layout := NewLayout(f, 0, false)
 	for _, c := range []struct {
 		largest int64
 		data    string
 		ok      bool
 	}{{0, "", true}, {4, "abc", true}, {5, "", false}, {-1, "", false}, {4, "abcd", false}} {
 		row := Row{Nums: []int64{0, 0, 0, 0, c.largest}, Texts: []string{c.data}}
-		if err := errors.Join(groups[0].Check(row), groups[1].Check(row)); (err == nil) != c.ok {
+		if err := layout.Check(row); (err == nil) != c.ok {
 			t.Errorf("with largest part %d and data %q: %v", c.largest, c.data, err)
 		}
 	}

@@ -204,6 +204,13 @@ func (f *Field) check() error {
 	if f.parts() > maxParts {
 		return fmt.Errorf("it has more than %d parts, counting each item; shorten its arrays", maxParts)
 	}
+	named := map[string]bool{}
+	for _, part := range f.Fields {
+		if named[part.Name] {
+			return fmt.Errorf("it has two fields named %q", part.Name)
+		}
+		named[part.Name] = true
+	}
 	if (f.Kind == Array || f.Kind == Slice) && !f.Has(func(part *Field) bool { return part.Kind < Struct }) {
 		return errors.New(`its items have nothing to send; add net:"-" to keep it local`)
 	}

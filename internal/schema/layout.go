@@ -161,6 +161,16 @@ func (g *Group) Check(r Row) error {
 	return nil
 }
 
+// Check checks each group of a row.
+func (l *Layout) Check(r Row) error {
+	for i := range l.Groups {
+		if err := l.Groups[i].Check(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Compare reports whether two rows of an exact layout are the same in the
 // fields for an audience. If they differ by more than rounding, it returns the
 // first field that does.

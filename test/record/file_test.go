@@ -173,6 +173,7 @@ func TestWhatIsNoRecordingIsNamedForWhatItIs(t *testing.T) {
 		"it goes on after its end":  fileOf(b[0], b[1], block{kind: 'E'}, b[2]),
 		"a block is out of place":   fileOf(b[0], b[1], b[3], b[2]),
 		"its schema: Crate.Pos":     fileOf(block{kind: 'H', body: bytes.Replace(b[0].body, []byte(`"step":0.01`), []byte(`"step":-1`), 1)}),
+		`two fields named "Pos"`:    fileOf(block{kind: 'H', body: bytes.Replace(b[0].body, []byte(`{"name":"Pos"`), []byte(`{"name":"Pos","kind":"bool"},{"name":"Pos"`), 1)}),
 		"unexpected end of JSON in": fileOf(block{kind: 'H'}),
 	} {
 		if _, err := open(data); !strings.Contains(fmt.Sprint(err), want) {
