@@ -13,7 +13,6 @@ import (
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/guest"
 	"github.com/dunlin-net/dunlin/internal/world"
-	"github.com/dunlin-net/dunlin/simtest"
 )
 
 var (
@@ -77,11 +76,12 @@ func (p *play) step() {
 
 // heal ends all faults and changes, and gives the slowest budget time to drain.
 func (p *play) heal() {
+	p.healed = true
 	clear(p.speeds)
 	p.shed(0)
 	for _, w := range p.watchers {
 		clear(w.speeds)
-		p.sim.SetLink(w.Client, simtest.Link{RTT: 50 * time.Millisecond, Reliable: w.reliable})
+		p.relink(w)
 	}
 	sessions := p.host().Sessions()
 	for end := p.sim.Now() + 20*time.Second; p.sim.Now() < end || p.host().Sessions() != sessions; p.sim.Run(250 * time.Millisecond) {

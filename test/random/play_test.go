@@ -35,6 +35,7 @@ type play struct {
 	saved   *memory
 	crashes bool // in this game
 	crashed bool
+	healed  bool // so even one who joins now has a good link
 }
 
 func newPlay(t *testing.T, seed uint64) *play {
@@ -111,6 +112,9 @@ func (p *play) vec(size float64) geom.Vec3 {
 }
 
 func (p *play) link() simtest.Link {
+	if p.healed {
+		return simtest.Link{RTT: 50 * time.Millisecond}
+	}
 	return simtest.Link{
 		RTT: time.Duration(p.IntN(400)) * time.Millisecond, Jitter: time.Duration(p.IntN(50)) * time.Millisecond,
 		Loss: pick(p, []float64{0, 0.02, 0.1, 0.3}), Burst: pick(p, []float64{0, 0, 6}), Reorder: p.Float64() / 5,
@@ -305,8 +309,12 @@ func (p *play) rarely(w *watcher) {
 	case 6:
 		p.sim.SetFrameRate(w.Client, pick(p, []int{0, 20, 144}))
 	default:
-		link := p.link()
-		link.Reliable = w.reliable
-		p.sim.SetLink(w.Client, link)
+		p.relink(w)
 	}
+}
+
+func (p *play) relink(w *watcher) {
+	link := p.link()
+	link.Reliable = w.reliable
+	p.sim.SetLink(w.Client, link)
 }
