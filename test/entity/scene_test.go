@@ -9,6 +9,7 @@ import (
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/server"
+	"github.com/dunlin-net/dunlin/simtest"
 )
 
 // loader holds up a client's scenes. It returns the ready function of each.
@@ -79,6 +80,18 @@ func TestASlowLoaderEndsWithTheCurrentStateAndEveryEvent(t *testing.T) {
 	r.settle()
 	d.says(t, "spawn 19")
 	equal(t, "events", *got, want)
+}
+
+func TestAnEventMayComeBeforeTheFirstSceneThatHoldsItsEntity(t *testing.T) {
+	r := newRig(t, gameWith(dunlin.Persistent(), dunlin.AlwaysReplicate()))
+	c := r.joinOver(simtest.Link{})
+	got, id := heard[note](c), spawn(r, crate{})
+	r.must(dunlin.Call(r.Room, id, dunlin.ToAll, note{1}))
+	r.must(r.Room.LoadScene("dock"))
+	r.must(r.Room.SetParent(id, spawn(r, crate{}, dunlin.InScene("shelf"))))
+	r.settle()
+	equal(t, "events", *got, []note{{1}})
+	equal(t, "its parent's scene ID", c.SceneID(dunlin.Parent(c, id)), "shelf")
 }
 
 func TestPersistentEntitiesSurviveASceneChangeWithoutABlink(t *testing.T) {

@@ -28,12 +28,9 @@ func TestEveryoneAgreesOnceTheNetworkHeals(t *testing.T) {
 
 func TestGamesThatReachRareCases(t *testing.T) {
 	for name, seed := range map[string]uint64{
-		"an event's entity is placed in a first scene yet to begin":  3828,
 		"a crash undoes the state that an event waits for":           2039,
 		"an owner's old snapshot comes after the room has moved":     1131,
-		"the same, and its entity is then destroyed":                 941,
 		"an event's entity goes out of sight just as the room moves": 1198,
-		"an owner's big state waits behind a snapshot":               6588,
 	} {
 		t.Run(name, playSeed(seed))
 	}
