@@ -45,12 +45,7 @@ func TestCheckRefusesRowsThatNoValueHas(t *testing.T) {
 		Rot  geom.Quat `net:"step=0.001"`
 		Data []byte    `net:"max=3"`
 	}
-	f := newField("T", "T", reflect.TypeFor[thing]())
-	f.Kind = Struct
-	if err := f.describeMembers(nil, 0); err != nil {
-		t.Fatal(err)
-	}
-	layout := NewLayout(f, 0, false)
+	layout := NewLayout(describe(t, reflect.TypeFor[thing]()), 0, false)
 	for _, c := range []struct {
 		largest int64
 		data    string

@@ -85,10 +85,8 @@ func FuzzRead(f *testing.F) {
 				continue
 			}
 			b.Load(row, unsafe.Pointer(&value), exact)
-			for _, g := range layout.Groups {
-				if err := g.Check(row); err != nil {
-					t.Fatalf("a row that was just loaded is bad: %v", err)
-				}
+			if err := layout.Check(row); err != nil {
+				t.Fatalf("a row that was just loaded is bad: %v", err)
 			}
 			if err := b.Store(unsafe.Pointer(&value), row, Owner, exact); err != nil {
 				t.Fatal(err)
