@@ -36,8 +36,11 @@ func newGrid(size float64, v Version) *grid {
 
 func (g *grid) key(p geom.Vec3) (key [3]int32) {
 	for i, v := range [...]float64{p.X, p.Y, p.Z} {
-		if n := math.Floor(v / g.size); !math.IsNaN(n) {
-			key[i] = int32(min(max(n, -1<<30), 1<<30))
+		switch n := math.Floor(v / g.size); {
+		case math.Abs(n) <= 1<<30:
+			key[i] = int32(n)
+		case !math.IsNaN(n):
+			key[i] = int32(math.Copysign(1<<30, n))
 		}
 	}
 	return key

@@ -140,7 +140,7 @@ func (r Reader) Within(k Kind, at geom.Vec3, radius float64, yield func(*Entity)
 	if r.past != nil {
 		s.found = r.scan(s.found, k, at, radius)
 	} else if radius >= 0 {
-		i := s.gridFor(radius, r.version)
+		i := s.gridFor(k, radius, r.version)
 		s.found = s.grids[i].search(s.found, i, k, at, radius, r.View)
 	}
 	slices.SortFunc(s.found[start:], func(a, b *Entity) int { return cmp.Compare(a.ID, b.ID) })

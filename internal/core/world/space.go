@@ -11,7 +11,7 @@ import (
 const maxGrids = 4
 
 // A Space finds entities by position. It has a grid for each size of query that has been
-// made, and so costs nothing until the first.
+// made, with the types that have been sought, and so costs nothing until the first.
 type Space struct {
 	store *Store
 	grids []*grid
@@ -61,6 +61,11 @@ func (s *Space) settle(e *Entity) {
 // Redrawn is Moved, for an entity of which only the drawn state has changed.
 func (s *Space) Redrawn(e *Entity) { s.file(e, e.Parent == 0) } // a child's parent may have just come
 
+// IndexesDrawn reports whether anything is ever sought by where it is drawn.
+func (s *Space) IndexesDrawn() bool {
+	return slices.ContainsFunc(s.grids, func(g *grid) bool { return g.version == Drawn })
+}
+
 func (s *Space) file(e *Entity, onlyDrawn bool) {
 	if len(s.grids) == 0 || e.Gone() {
 		return
@@ -68,6 +73,15 @@ func (s *Space) file(e *Entity, onlyDrawn bool) {
 	if e.filed.lent != nil && !onlyDrawn {
 		*e.filed.lent = e.Table.Binding.Place(e.State)
 	}
+	if e.Table.sought {
+		s.put(e, onlyDrawn)
+	}
+	for child := e.FirstChild; child != nil; child = child.NextSibling {
+		s.file(child, onlyDrawn)
+	}
+}
+
+func (s *Space) put(e *Entity, onlyDrawn bool) {
 	for i, g := range s.grids {
 		if i == len(e.filed.cells) {
 			e.filed.cells = append(e.filed.cells, cell{})
@@ -80,9 +94,6 @@ func (s *Space) file(e *Entity, onlyDrawn bool) {
 		} else {
 			g.remove(e, i)
 		}
-	}
-	for child := e.FirstChild; child != nil; child = child.NextSibling {
-		s.file(child, onlyDrawn)
 	}
 }
 
@@ -118,9 +129,22 @@ func (s *Space) refresh() {
 	s.stale, s.touched = false, s.touched[:0]
 }
 
-// gridFor returns the index of an up-to-date grid that suits a radius.
-func (s *Space) gridFor(radius float64, v Version) int {
+// seek has the grids hold a type's entities from now on.
+func (s *Space) seek(t *Table) {
+	t.sought = true
+	for c := t.Entities.Cursor(); c.Next(); {
+		s.Moved(c.Entity)
+	}
+}
+
+// gridFor returns the index of an up-to-date grid that has a kind, and suits a radius.
+func (s *Space) gridFor(k Kind, radius float64, v Version) int {
 	s.refresh()
+	for _, m := range k {
+		if !m.table.sought {
+			s.seek(m.table)
+		}
+	}
 	best, bestRatio, grids := -1, math.Inf(1), 0
 	size := min(max(1.5*radius, 1e-3), 1e12)
 	for i, g := range s.grids {

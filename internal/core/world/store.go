@@ -24,8 +24,9 @@ type Table struct {
 	Hooks    Hooks
 	Reach    float64 // in this room, which may differ from its type's
 
-	row   schema.Row     // scratch
-	input unsafe.Pointer // a pawn's, on its way from SetInput or to Move
+	row    schema.Row     // scratch
+	input  unsafe.Pointer // a pawn's, on its way from SetInput or to Move
+	sought bool           // by position, so that the Space indexes its entities
 }
 
 func (t *Table) bind(to *EntityType) {
