@@ -9,6 +9,7 @@ import (
 
 const (
 	maxCodeLen = 15
+	shortLen   = 7 // of the words that are read by table, which most are
 	hexDigits  = "0123456789abcdef"
 )
 
@@ -18,7 +19,11 @@ type code struct {
 	words  [symbols]struct{ bits, len uint16 } // reversed, as they are written
 	counts [maxCodeLen + 1]uint16              // of words, by length
 	sorted [symbols]uint16                     // the symbols, in the order of their words
+	short  [1 << shortLen]shortWord            // by the next bits
 }
+
+// A shortWord is a symbol, and in its low four bits the length of its word. It is 0 for a longer word.
+type shortWord uint16
 
 var codes = func() *[contexts]code {
 	all := new([contexts]code)
@@ -42,6 +47,9 @@ func (c *code) build(digits string) {
 	for s := range c.words {
 		n := c.words[s].len
 		c.words[s].bits, c.sorted[place[n]] = bits.Reverse16(word[n])>>(16-n), uint16(s)
+		for ahead := int(c.words[s].bits); n <= shortLen && ahead < len(c.short); ahead += 1 << n {
+			c.short[ahead] = shortWord(s<<4) | shortWord(n)
+		}
 		word[n]++
 		place[n]++
 	}
@@ -59,6 +67,13 @@ func (c *code) read(r *bitio.Reader) int {
 
 // decode returns the symbol whose word some bits begin with, and the length of that.
 func (c *code) decode(ahead uint64) (symbol, n int) {
+	if w := c.short[ahead%(1<<shortLen)]; w != 0 {
+		return int(w >> 4), int(w & 15)
+	}
+	return c.decodeLong(ahead)
+}
+
+func (c *code) decodeLong(ahead uint64) (symbol, n int) {
 	// rank is the word read so far, less the first word of its length. The
 	// code is complete, so the loop ends by maxCodeLen.
 	for n, rank, place := 1, 0, 0; ; n++ {
