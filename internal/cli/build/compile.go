@@ -74,6 +74,8 @@ var lean = []struct{ pattern, flags string }{
 	{"encoding/binary", inlined},
 	{module + "/internal/wire/bitio", inlined},
 	{module + "/internal/wire/codec", inlined},
+	{module + "/internal/wire/replicate", inlined},
+	{module + "/internal/wire/schema", inlined},
 	{module + "/internal/core/timeline", inlined},
 }
 

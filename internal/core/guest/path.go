@@ -47,6 +47,9 @@ func (p *paths) clockOf(r *replica, m mode) float64 {
 	return p.world.DrawTime - r.look.interpolation.lag
 }
 
+// wantedLag returns how many ticks behind the rest a proxy should be drawn.
+func (p *paths) wantedLag(r *replica) float64 { return p.clock.tickOf(r.look.interpolation.period - 1) }
+
 // timeOf returns the tick of its own path at which a replica is drawn.
 func (p *paths) timeOf(r *replica) float64 {
 	return p.clockOf(r, r.mode) + r.look.passage.slide.Offset

@@ -22,9 +22,10 @@ type presenter struct {
 	corrections corrections
 	passages    passages
 	rides       rides
+	gliders     gliders
 
-	// active lists the replicas whose looks can change without news. The others rest, and
-	// cost no time.
+	// active lists the replicas whose looks can change without news. The others glide, or
+	// rest and cost no time.
 	active  []*replica
 	scratch scratch
 
@@ -39,6 +40,7 @@ func newPresenter(w *world.World, column *world.Column[replica], c *clock, in *i
 	p.corrections = corrections{Smoothing: defaultSmoothing, paths: &p.paths}
 	p.passages = passages{world: w, clock: c, paths: &p.paths, corrections: &p.corrections}
 	p.rides = rides{world: w, column: column, clock: c, paths: &p.paths, draw: p.draw}
+	p.gliders = gliders{world: w, clock: c, paths: &p.paths, activate: p.activate}
 	return p
 }
 
@@ -51,7 +53,7 @@ func (s scratch) of(r *replica) (a, b schema.Pose) { return s[r.Table.Index][0],
 
 // bind makes each part's scratch fit the world's types.
 func (p *presenter) bind() {
-	for _, s := range [...]*scratch{&p.scratch, &p.paths.scratch, &p.corrections.scratch, &p.passages.scratch, &p.rides.scratch} {
+	for _, s := range [...]*scratch{&p.scratch, &p.paths.scratch, &p.corrections.scratch, &p.passages.scratch, &p.rides.scratch, &p.gliders.scratch} {
 		*s = make(scratch, len(p.world.Tables))
 		for i, t := range p.world.Tables {
 			(*s)[i] = [2]schema.Pose{t.Binding.NewPose(), t.Binding.NewPose()}
@@ -72,11 +74,13 @@ type look struct {
 	handedOver    float64 // the tick at which its owner or controller last changed, whoever those are
 
 	listed bool   // in the presenter's active
-	atRest bool   // and to be taken off that list at the end of the frame
+	atRest bool   // and to be taken off that list at the end of the frame, to rest or glide
+	glider int    // its place among the gliders, from 1
 	frame  uint64 // in which it was last drawn
 }
 
 func (p *presenter) activate(r *replica) {
+	p.gliders.stop(r)
 	r.look.atRest = false
 	if !r.look.listed {
 		r.look.listed = true
@@ -84,7 +88,7 @@ func (p *presenter) activate(r *replica) {
 	}
 }
 
-// changing returns the replicas that do not rest, among which are all that are withdrawn.
+// changing returns the replicas that neither rest nor glide, among which are all that are withdrawn.
 func (p *presenter) changing() []*replica { return p.active }
 
 // beginFrame moves the draw time on to a tick. It never goes back.
@@ -95,6 +99,7 @@ func (p *presenter) beginFrame(drawTime, elapsed float64) {
 }
 
 func (p *presenter) drawAll() {
+	p.gliders.drawAll() // first, since some may stop
 	for _, r := range p.active {
 		if !r.Gone() {
 			p.draw(r)
@@ -115,6 +120,7 @@ func (p *presenter) draw(r *replica) {
 		return
 	}
 	r.look.frame = p.frame
+	p.gliders.stop(r) // another part may need it before the gliders' turn
 	switch r.mode {
 	case proxy:
 		p.drawProxy(r)

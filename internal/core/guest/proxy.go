@@ -22,24 +22,27 @@ type interpolation struct {
 	revised      bool // samples have come since it was last drawn
 }
 
-func (p *presenter) wantedLag(r *replica) float64 {
-	return p.clock.tickOf(r.look.interpolation.period - 1)
-}
-
-// revise has a replica drawn from samples that have just come.
-func (p *presenter) revise(r *replica) {
+// revise has a replica drawn from samples that have just come. It reports whether the
+// replica glides through them.
+func (p *presenter) revise(r *replica) (glides bool) {
+	if p.gliders.extend(r) {
+		return true
+	}
+	p.gliders.stop(r)
 	in := &r.look.interpolation
 	in.period, in.revised = p.paths.sampled(r).Period(p.clock.newest), true
 	if !r.look.listed {
 		// It is never drawn from before what it last showed.
-		in.lag = max(min(p.wantedLag(r), p.world.DrawTime-p.clock.tickOf(r.look.snapshot)), 0)
+		in.lag = max(min(p.paths.wantedLag(r), p.world.DrawTime-p.clock.tickOf(r.look.snapshot)), 0)
 	}
 	p.activate(r)
+	return false
 }
 
 // restart has a replica drawn from the start of another track. Unless that continues the
 // last, the replica does not slide there.
 func (p *presenter) restart(r *replica, continues bool) {
+	p.gliders.stop(r)
 	r.look.snapshot = 0
 	if !continues {
 		r.look.interpolation.extrapolated = false
@@ -57,9 +60,6 @@ func (p *presenter) drawProxy(r *replica) {
 	point := path.At(t, l.interpolation.period)
 	sample, guess := &r.track.Samples[point.Sample], l.passage.guess
 	showsFields := sample.Snapshot > l.snapshot && (guess == nil || l.passage.overruled)
-	if showsFields && guess == nil && p.poseShowsAll(r, point) {
-		l.snapshot, showsFields = sample.Snapshot, false
-	}
 	var parent *world.Entity
 	if showsFields {
 		meta := world.MetaOf(sample.Row)
@@ -90,15 +90,7 @@ func (p *presenter) drawProxy(r *replica) {
 	idle := autoFreeze > 0 && t-path.Tick(point.Sample) >= autoFreeze
 	p.world.Callbacks.NoteDormant(r.Entity, idle || l.meta.Flags&world.Frozen != 0)
 	l.atRest = point.Final && guess == nil && !l.isSliding() && l.snapshot >= r.newest && !r.withdrawn() && (autoFreeze == 0 || r.Dormant)
-}
-
-// poseShowsAll reports whether the pose at a point is all that is new since the sample whose
-// fields are drawn, and nobody is to be told of it. So it is for most of what moves.
-func (p *presenter) poseShowsAll(r *replica, point timeline.Point) bool {
-	samples, l := r.track.Samples, &r.look
-	s := &samples[point.Sample]
-	return s.Drifted && samples[point.To].Drifted && point.Sample > 0 && samples[point.Sample-1].Snapshot == l.snapshot &&
-		!s.View.Exact && l.meta.Parent == r.Drawn.Parent && r.Table.Binding.PoseHasAllFloats() && !p.world.Callbacks.Watches(r.Entity)
+	l.atRest = l.atRest || !idle && p.gliders.start(r, point)
 }
 
 func (l *look) isSliding() bool {
@@ -111,7 +103,7 @@ func (p *presenter) advanceProxy(r *replica, path timeline.Path) (float64, bool)
 	w, in := p.world, &r.look.interpolation
 	if p.paths.reachedEnd(r) {
 		in.lag = 0 // it goes with the rest of that tick's changes, in its last state
-	} else if short := p.wantedLag(r) - in.lag; short != 0 {
+	} else if short := p.paths.wantedLag(r) - in.lag; short != 0 {
 		most := lagSlew * (w.DrawTime - p.before)
 		in.lag += min(max(short, -most), most)
 	}
@@ -149,6 +141,7 @@ func (p *presenter) rest(r *replica) {
 
 // forgetPoses drops all that is kept of a replica's poses, whose type has changed.
 func (p *presenter) forgetPoses(r *replica) {
+	p.gliders.stop(r)
 	l := &r.look
 	l.interpolation.ends, l.smoother, l.passage = timeline.Ends{}, timeline.Smoother{}, passage{}
 }

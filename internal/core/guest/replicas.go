@@ -155,9 +155,16 @@ func (s *replicas) merge(r *replica, t *replicate.Track) {
 
 // refresh follows a change to a replica's track.
 func (s *replicas) refresh(r *replica) {
-	s.presenter.revise(r)
-	if sample := r.track.Newest(); sample.Snapshot != r.newest {
-		r.newest = sample.Snapshot
+	glides := s.presenter.revise(r)
+	sample := r.track.Newest()
+	if sample.Snapshot == r.newest {
+		return
+	}
+	r.newest = sample.Snapshot
+	if glides { // only its floats are new
+		s.world.StoreSample(r.Entity, r.State, sample)
+		s.world.Space.Moved(r.Entity)
+	} else {
 		s.modes.learn(r, sample)
 	}
 }
@@ -209,6 +216,7 @@ func (s *replicas) removeEnded(eventsHaveRun bool) {
 }
 
 func (s *replicas) remove(r *replica, fate replicate.Fate) {
+	s.presenter.gliders.stop(r)
 	s.modes.change(r, removed, r.Meta)
 	s.column.Set(r.Entity, nil)
 	s.world.Remove(r.Entity, fate)

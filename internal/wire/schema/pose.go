@@ -119,6 +119,9 @@ func (o *op) floatsAt(base unsafe.Pointer) []float64 {
 	return unsafe.Slice((*float64)(unsafe.Add(base, o.offset)), o.Kind.floats())
 }
 
+// PoseLen returns how many floats a pose has.
+func (b *Binding) PoseLen() int { return b.floats }
+
 // NewPose returns a zero pose, which as an offset changes nothing.
 func (b *Binding) NewPose() Pose { return make(Pose, b.floats) }
 

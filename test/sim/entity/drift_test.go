@@ -1,10 +1,15 @@
 package entity_test
 
 import (
+	"math/rand/v2"
 	"testing"
 	"time"
 
 	"github.com/dunlin-net/dunlin"
+	"github.com/dunlin-net/dunlin/client"
+	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/core/world"
+	"github.com/dunlin-net/dunlin/simtest"
 	"github.com/dunlin-net/dunlin/test/sim/stage"
 )
 
@@ -37,4 +42,54 @@ func TestEveryFloatIsShownAndToldOfWhenNothingElseChanges(t *testing.T) {
 	if level, mark := stage.Get[gauge](r, c, g).Level, stage.Get[trail](r, c, tr).Marks[0]; level != 60 || mark != 60 || told != 60 {
 		t.Errorf("it shows the level %v and the mark %v, and was last told of %v; want 60 for each", level, mark, told)
 	}
+}
+
+// A client takes a shorter way to draw a kite, since it has nobody to tell of the changes.
+type (
+	kite struct {
+		Pos  geom.Vec3 `net:"step=0.01"`
+		Rot  geom.Quat `net:"step=0.001"`
+		Bows int
+	}
+	watchedKite kite
+)
+
+func TestAnEntityIsDrawnTheSameWhetherOrNotItsChangesAreWatched(t *testing.T) {
+	for name, options := range map[string][]dunlin.EntityOption{
+		"plain": nil, "sparse": {dunlin.Every(3)}, "freezing": {dunlin.AutoFreeze(5)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, dunlin.NewGame("kites", dunlin.Entity[kite](options...), dunlin.Entity[watchedKite](options...)))
+			c := r.Enter("guest", simtest.Link{RTT: 100 * time.Millisecond, Jitter: 40 * time.Millisecond, Loss: 0.1})
+			dunlin.OnChange(c, func(dunlin.ID, watchedKite, watchedKite) {})
+			a, b := stage.Spawn(r, r.Room, kite{}), stage.Spawn(r, r.Room, watchedKite{})
+			r.Settle()
+			state, speed, dice := kite{}, 0.1, rand.New(rand.NewPCG(1, 2))
+			r.Steps(3000, func(i int) {
+				switch dice.IntN(120) {
+				case 0:
+					speed = 0.1 - speed // it stops, or starts
+				case 1:
+					state.Bows++
+				case 2:
+					r.Must(r.Room.Teleport(a), r.Room.Teleport(b))
+				}
+				state.Pos.X += speed
+				state.Rot = geom.AxisAngle(geom.Vec3{Y: 1}, state.Pos.X)
+				*stage.Edit[kite](r, r.Room, a), *stage.Edit[watchedKite](r, r.Room, b) = state, watchedKite(state)
+
+				got, want := stage.Get[kite](r, c, a), stage.Get[watchedKite](r, c, b)
+				if got.Pos.Sub(want.Pos).Len() > 1e-9 || got.Rot.Angle(want.Rot) > 1e-9 || got.Bows != want.Bows || c.IsFrozen(a) != c.IsFrozen(b) {
+					t.Fatalf("in frame %d it is drawn as %v, and if watched as %v", i, got, want)
+				}
+				stage.Equal(t, "its newest state", newest(c, a), newest(c, b))
+				stage.Equal(t, "kites found where it is drawn", len(keys(dunlin.Near[kite](c, got.Pos, 0.001))), 1)
+			})
+		})
+	}
+}
+
+// newest returns a kite's newest state, which Move and the clients in other languages can read.
+func newest(c *client.Client, id dunlin.ID) kite {
+	return *(*kite)(stage.GuestOf(c).World.Entity(world.ID(id)).State)
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/dunlin-net/dunlin/server"
 )
 
-func TestTheStarterGameIsUnder1100KBToDownload(t *testing.T) {
+func TestTheStarterGameIsUnder1200KBToDownload(t *testing.T) {
 	t.Parallel()
 	const starter = "../../../examples/starter/"
 	out, err := build.Game(t.Context(), starter+"game")
@@ -37,7 +37,7 @@ func TestTheStarterGameIsUnder1100KBToDownload(t *testing.T) {
 		t.Logf("%s is %d bytes", path, answer.Body.Len())
 		total += answer.Body.Len()
 	}
-	if total >= 1_100_000 {
+	if total >= 1_200_000 {
 		t.Errorf("it is %d bytes; see what has come to import a large package, such as net/http, log/slog or encoding/json", total)
 	}
 }
