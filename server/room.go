@@ -66,6 +66,11 @@ func (r *Room) OnAway(f func(*Player)) { r.addHook(&r.host().Hooks.Away, f) }
 // OnBack calls f when a player who was away is heard again.
 func (r *Room) OnBack(f func(*Player)) { r.addHook(&r.host().Hooks.Back, f) }
 
+// OnReload calls f when a player's page has been reloaded. They are the same player, and
+// neither OnJoin nor OnReady runs again. The new page is sent all that they see, but none
+// of the earlier events, so send again any that it needs.
+func (r *Room) OnReload(f func(*Player)) { r.addHook(&r.host().Hooks.Reload, f) }
+
 // OnUndelivered calls f for a player who was kicked, or whose room closed, if its client
 // did not confirm within five seconds that it had the events and state from before then.
 // The player has left by now. A warning says the same.

@@ -71,17 +71,24 @@ func (s *Sim) JoinAs(id server.Identity, link Link) *client.Client {
 	s.tb.Helper()
 	room := cmp.Or(id.Room, join.DefaultRoom)
 	s.check(cmp.Or(link.check(), game.CheckProperties("claim", id.Claims), game.CheckName("room", room)), "Join")
-	g, err := guest.New(s.game, s.schemaBytes, s.warner(id.Name))
-	s.check(err, "Join")
 	pass := host.Pass{Name: id.Name, Key: strconv.Itoa(len(s.seats)), Account: id.Account, Claims: maps.Clone(id.Claims)}
-	seat := &seat{sim: s, index: uint64(len(s.seats)), guest: g, link: netsim.Conditions(link), pass: pass, room: room}
+	seat := s.addSeat(pass, room, netsim.Conditions(link))
+	_, _ = s.open(host.Request{Room: room, Create: true}) // if it is moving, the client waits
+	return seat.public
+}
+
+// addSeat adds a client, whose first connection is on its way.
+func (s *Sim) addSeat(pass host.Pass, room string, link netsim.Conditions) *seat {
+	s.tb.Helper()
+	g, err := guest.New(s.game, s.schemaBytes, s.warner(pass.Name))
+	s.check(err, "Join")
+	seat := &seat{sim: s, index: uint64(len(s.seats)), guest: g, link: link, pass: pass, room: room}
 	seat.public = &client.Client{World: world.Wrap[dunlin.World](g.World)}
 	g.Driver, g.Room, g.Grace = seat, room, s.rooms[0].host.Settings.Grace()
 	seat.connect(link.RTT / 2)
 	g.Connect(seat.client)
 	s.seats = append(s.seats, seat)
-	_, _ = s.open(host.Request{Room: room, Create: true}) // if it is moving, the client waits
-	return seat.public
+	return seat
 }
 
 func (s *Sim) seat(c *client.Client) *seat {

@@ -32,6 +32,7 @@ type seat struct {
 	connections    uint64
 	arrives        time.Duration // when its first connection reaches the room
 	arriving       bool
+	loading        bool // it is a reloaded page, which runs no frame until then
 	closed         bool
 	redial         *redial // nil until it has joined
 
@@ -52,6 +53,10 @@ func (seat *seat) ticket(r *room) resume.Ticket {
 	return resume.Ticket{Run: strconv.Itoa(r.run), Stay: seat.stay, Grace: seat.guest.Grace}
 }
 
+func (seat *seat) beginSession(r *room) {
+	seat.redial = &redial{Machine: resume.New("", "", seat.ticket(r), seat.sim.config.seed<<16^seat.index)}
+}
+
 func (seat *seat) connect(takes time.Duration) {
 	s, old := seat.sim, seat.client
 	stream := seat.connections<<32 | seat.index
@@ -69,13 +74,17 @@ func (seat *seat) admit() {
 	if !seat.arriving || s.now < seat.arrives {
 		return
 	}
+	if seat.loading {
+		seat.takeOver()
+		return
+	}
 	r, why := s.open(host.Request{Room: seat.room, Create: !seat.joined()})
 	if why == errMoving {
 		return
 	}
 	seat.arriving = false
 	if !seat.joined() {
-		seat.redial = &redial{Machine: resume.New("", seat.ticket(r), s.config.seed<<16^seat.index)}
+		seat.beginSession(r)
 		_ = r.host.Players.Join(seat.pass, seat.server, seat.link.Reliable) // the client is told why not
 	} else if why != nil {
 		host.Refuse(seat.server, s.schema, ending.New(ending.Moved, "the room has closed")) // so the client asks again
@@ -92,7 +101,7 @@ func (seat *seat) findSession() (r *room, session *host.Session, why *ending.Err
 	err := travel.Follow(seat.room, seat.guest.Onward(), func(name string, told bool) error {
 		r, why = seat.sim.open(host.Request{Room: name})
 		if why == nil {
-			session, why = r.host.Transfers.Resume(seat.pass.Key, told)
+			session, why = r.host.Transfers.Resume(seat.pass.Key, told || !seat.joined())
 		}
 		if why != nil {
 			return seat.sim.notices.Redirect(name, seat.pass.Key, why, seat.sim.now)
@@ -113,6 +122,9 @@ func (seat *seat) frame(now time.Duration) {
 // Update resumes as a real client does, and runs a frame.
 func (seat *seat) Update() error {
 	s, g := seat.sim, seat.guest
+	if seat.loading && !seat.closed {
+		return nil
+	}
 	s.busy++
 	defer func() { s.busy-- }()
 	if g.Parting() && g.Parted() {

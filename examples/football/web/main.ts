@@ -11,7 +11,9 @@ import "./style.css";
 
 async function play(): Promise<void> {
   const query = new URLSearchParams(location.search);
-  const name = query.get("name") || `Guest ${Math.floor(10 + 90 * Math.random())}`;
+  // The history's state outlasts a reload, which resumes only under the same name.
+  const name = (history.state as string | null) ?? (query.get("name") || `Guest ${Math.floor(10 + 90 * Math.random())}`);
+  history.replaceState(name, "");
   const room = query.get("room");
   const client = await connect(location.origin, game, room ? { name, room } : { name, anyRoom: {} });
   client.onDisconnect(showEnd);

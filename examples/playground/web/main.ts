@@ -3,7 +3,7 @@ import { Actors } from "./actors.js";
 import { Controls } from "./controls.js";
 import { Effects } from "./effects.js";
 import { game } from "./gen/game.js";
-import { asked, wireAddress } from "./hud/address.js";
+import { asked, firstName, wireAddress } from "./hud/address.js";
 import { wireChat } from "./hud/chat.js";
 import { wireRename } from "./hud/names.js";
 import { Panel } from "./hud/panel.js";
@@ -18,7 +18,7 @@ import "./style.css";
 async function play(): Promise<void> {
   wireAddress();
   const stage = new Stage(asked.fine);
-  const client = await connect(location.origin, game, { name: asked.name, room: asked.room });
+  const client = await connect(location.origin, game, { name: firstName, room: asked.room });
   client.onDisconnect(showEnd);
 
   const panel = new Panel(client);

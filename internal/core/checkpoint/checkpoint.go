@@ -163,6 +163,8 @@ type Session struct {
 	Pins    []Pin             `json:"debts,omitempty"`
 	Totals  Totals            `json:"totals,omitzero"`
 	Stay    Stay              `json:"stay,omitzero"`
+	// Reloading is set if it is Loading only because its page was reloaded.
+	Reloading bool `json:"reloading,omitempty"`
 	// Gone is set if the room has been taken back to a time before this player left it.
 	Gone bool `json:"gone,omitempty"`
 }

@@ -260,12 +260,16 @@ func (g *Guest) Part() {
 	if g.Parting() || g.err != nil {
 		return
 	}
+	g.sendLastState()
+	g.sayGoodbye(g.inputs.unconfirmed())
+}
+
+func (g *Guest) sendLastState() {
 	for r := range g.replicas.all() {
 		if r.mode == owned {
 			g.uploader.sendIfUnconfirmed(r)
 		}
 	}
-	g.sayGoodbye(g.inputs.unconfirmed())
 }
 
 // Close ends the session without waiting, and the first time returns what Unconfirmed

@@ -178,11 +178,9 @@ func askRules(s *Session, id world.ID, t *world.Table, old, state unsafe.Pointer
 	return !t.Binding.Equal(sent, state), nil
 }
 
-// overrule has an owner start again from the server's state, as a new owner would. What
-// it sends until then is of an old term, and counts for nothing.
+// overrule restarts an entity's owner, and tells it why.
 func (c *checker) overrule(s *Session, e *world.Entity, why error) {
-	e.NextTerm(world.StateTerm)
-	c.entities.Changed(e)
+	c.entities.restartOwner(e)
 	s.refuse(e.ID, why)
 }
 

@@ -40,6 +40,10 @@ func (s *Session) end(why *ending.Error) {
 	if early := s.intake.early; early.Body != nil {
 		s.farewell.ran = early.Number - 1
 	}
+	if s.conn.unloaded { // there is nobody to deliver to
+		s.hangUp()
+		return
+	}
 	switch why.Reason {
 	case ending.Kicked, ending.Stopped, ending.Transferred:
 		s.farewell.phase = lastCall

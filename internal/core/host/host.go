@@ -38,7 +38,7 @@ type Hooks struct {
 	Start, Close []func()
 	Restore      []func(lost, slept time.Duration)
 
-	Join, Leave, Ready, Away, Back, Undelivered []func(*Player)
+	Join, Leave, Ready, Away, Back, Reload, Undelivered []func(*Player)
 
 	// Correction hears what clients say of their mispredictions.
 	Correction []func(p *Player, diverged *schema.Field, count int)

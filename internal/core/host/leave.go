@@ -7,6 +7,8 @@ import (
 	"github.com/dunlin-net/dunlin/internal/wire/ending"
 )
 
+var errLeft = ending.New(ending.Closed, "the client left")
+
 // leaving is a client's goodbye. Its session ends once all that it sent before has run.
 type leaving struct {
 	begun bool
@@ -28,7 +30,7 @@ func (s *Session) heardGoodbye(last world.Tick, gone bool) {
 // checkLeft ends the session of a client that has said goodbye, if that is due.
 func (r *Players) checkLeft(s *Session) {
 	if l := &s.leaving; l.begun && (r.clock.now >= l.until || s.intake.reliable.left() && r.ranLastTick(s)) {
-		s.end(ending.New(ending.Closed, "the client left"))
+		s.end(errLeft)
 	}
 }
 

@@ -72,7 +72,7 @@ func (r *Players) joinAgain(p *Player) {
 	}
 	p.leaving = false
 	if s != nil {
-		s.Ending = nil
+		s.Ending, s.reloading = nil, false
 	}
 	r.Loading.begin(p, r.hooks.Join)
 	if !p.Viewer.Loading {

@@ -104,6 +104,13 @@ func (s *Entities) setOwner(e *world.Entity, p world.PlayerID) error {
 	return nil
 }
 
+// restartOwner has an owner start again from the server's state, as a new owner would. What
+// it sends until then is of an old term, and counts for nothing.
+func (s *Entities) restartOwner(e *world.Entity) {
+	e.NextTerm(world.StateTerm)
+	s.Changed(e)
+}
+
 // followOwner brings an ownership up to date with a change of owner, or with a change
 // that the owner did not make.
 func (s *Entities) followOwner(x *entity) {

@@ -95,14 +95,18 @@ func (p *Player) checkSees(id world.ID) error {
 
 // loadScene has the player's client load the room's scene.
 func (p *Player) loadScene() {
-	p.Viewer.Loading, p.Viewer.Stale = true, true
+	p.Viewer.Loading, p.Viewer.Stale, p.Session.reloading = true, true, false
 	p.Session.describeScene(&p.room.world.Scene)
 }
 
 // loaded notes that the player's client has loaded a scene, which may be an old one.
 func (p *Player) loaded(scene uint64) {
-	if p.Viewer.Loading && scene == p.room.world.Scene.Number {
-		p.Viewer.Loading, p.Viewer.Stale = false, true
+	if !p.Viewer.Loading || scene != p.room.world.Scene.Number {
+		return
+	}
+	wasReady := p.Session.reloading
+	p.Viewer.Loading, p.Viewer.Stale, p.Session.reloading = false, true, false
+	if !wasReady {
 		p.room.Loading.begin(p, p.room.hooks.Ready)
 	}
 }

@@ -171,9 +171,14 @@ func (r *Players) list(state *game.Player, s *Session) *Player {
 
 // connect has a player's client sent the room, and heard by it.
 func (r *Players) connect(p *Player) {
+	p.Session.player = p
+	r.sessions = append(r.sessions, p.Session)
+	r.show(p)
+}
+
+// show joins a session's present link to the room's entities, both ways.
+func (r *Players) show(p *Player) {
 	s, u := p.Session, &p.Session.uploads
-	s.player = p
-	r.sessions = append(r.sessions, s)
 	p.Viewer.Sender.Stream = s.writeBig
 	p.Viewer.SendGroupSet = func(set world.Groups, members []world.Groups) { s.write(message.GroupSet{Set: set, Members: members}) }
 	r.interest.Add(&p.Viewer)
@@ -204,6 +209,8 @@ func (r *Players) checkPresence(s *Session) {
 	p := s.player
 	switch silence := s.silence(); {
 	case s.Ending != nil, s.leaving.begun:
+	case s.conn.unloaded && r.clock.now-s.conn.lostAt >= r.reloadGrace(s):
+		s.heardGoodbye(0, true)
 	case !s.Connected() && r.clock.now-s.conn.lostAt >= r.settings.grace:
 		s.end(ending.New(ending.TimedOut, "the connection was lost, and not regained in time"))
 	case silence > maxSilence:

@@ -48,7 +48,11 @@ func (in *receiver) receive(s *Session) {
 	inputRate := inputsPerTick * (1 + len(in.world.Control.Of(s.player.ID)))
 	s.intake.refill(in.world.Schema.TickRate, inputRate)
 	closed := in.readPackets(s, inputRate)
-	if errors.Is(closed, transport.ErrClosed) {
+	switch {
+	case !errors.Is(closed, transport.ErrClosed):
+	case in.players.reloadGrace(s) > 0 && !s.leaving.begun:
+		s.conn.unloaded = true
+	default:
 		s.heardGoodbye(0, true)
 	}
 	in.runMessages(s, s.leaving.gone)

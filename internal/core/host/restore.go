@@ -226,9 +226,9 @@ func (r *restorer) restoreSession(p *Player, saved *checkpoint.Session) {
 	if countEvents(mail.In) < countEvents(saved.Mail.In) {
 		r.kept.narrow("waiting events: their type has gone, or a field of it has changed kind")
 	}
-	s.conn.stream = link.NewStream(mail)
-	s.conn.eventsEnd, s.run = s.conn.stream.Written, run{restored: true, syncing: true, earlier: saved.Totals}
-	s.uploads.ids, s.Stay = saved.Pool, saved.Stay
+	s.openLink(mail, r.players.settings.budget)
+	s.run = run{restored: true, syncing: true, earlier: saved.Totals}
+	s.uploads.ids, s.Stay, s.reloading = saved.Pool, saved.Stay, saved.Reloading
 	p.Session, p.Viewer.Loading = s, saved.Loading
 	r.players.connect(p)
 	s.dropReplies()

@@ -60,7 +60,7 @@ func (p *Player) save() checkpoint.Player {
 	}
 	if s := p.Session; s != nil {
 		saved.Session = &checkpoint.Session{
-			Key: s.Key, Account: s.Account, Claims: s.Claims, Maker: s.Maker, Viewer: v.Index(), Loading: v.Loading,
+			Key: s.Key, Account: s.Account, Claims: s.Claims, Maker: s.Maker, Viewer: v.Index(), Loading: v.Loading, Reloading: s.reloading,
 			Mail: s.conn.stream.Mail(), Pool: slices.Clone(s.uploads.ids), Totals: s.Totals(), Stay: s.Stay,
 		}
 		for d := range v.Sender.Pins() {

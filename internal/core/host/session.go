@@ -22,6 +22,10 @@ type Pass struct {
 	// Maker stands for the account or address that the lasting rooms which this client
 	// makes count against. It is empty if there is no limit.
 	Maker string
+
+	// ReloadGrace is how long the player stays after their page has gone, in case it is
+	// being reloaded. Each connection says so anew.
+	ReloadGrace time.Duration
 }
 
 // Stats is what a host has counted of one session in this run of the room.
@@ -52,6 +56,7 @@ type Session struct {
 	leaving   leaving
 	farewell  farewell
 	absent    bool // as an owner, when that was last checked
+	reloading bool // its client loads a scene for which OnReady has already run
 }
 
 // A connection is a session's link, and the port that this goes over now.
@@ -65,10 +70,11 @@ type connection struct {
 	heard     time.Duration
 	spoke     bool          // in this tick
 	lostAt    time.Duration // if it has no port
+	unloaded  bool          // its page has gone, and may be back
 	eventsEnd uint64        // the place in the stream of the last event
 }
 
-// A run is how far a session has got in this run of its room.
+// A run is how far a session has got with its present link.
 type run struct {
 	welcomeEnd uint64 // its place in the stream; 0 until the first connection
 	began      uint64 // the snapshot of that connection
@@ -86,10 +92,22 @@ func (nowhere) Close()                               {}
 func (nowhere) Poll() ([]byte, time.Duration, error) { return nil, 0, nil }
 
 func newSession(pass Pass, c *clock, budget int) *Session {
-	s := &Session{Pass: pass, clock: c, intake: intake{reliable: fullAllowance, unreliable: fullAllowance}}
-	s.conn = connection{port: nowhere{}, heard: c.now, lostAt: c.now}
-	s.conn.link = link.New(c.now, &s.conn.stream, s, budget)
+	s := &Session{Pass: pass, clock: c, conn: connection{port: nowhere{}}}
+	s.openLink(link.Mail{}, budget)
 	return s
+}
+
+// openLink starts the link afresh, with a stream that goes on from some mail. It forgets all
+// that depends on an earlier link's packets.
+func (s *Session) openLink(mail link.Mail, budget int) {
+	c, earlier, now := &s.conn, s.conn.link, s.clock.now
+	*c = connection{port: c.port, stream: link.NewStream(mail), bill: c.bill, heard: now, lostAt: now}
+	c.link, c.eventsEnd = link.New(now, &c.stream, s, budget), c.stream.Written
+	if earlier != nil {
+		c.link.BytesSent, c.link.BytesReceived = earlier.BytesSent, earlier.BytesReceived
+	}
+	s.run, s.intake = run{earlier: s.run.earlier}, intake{reliable: fullAllowance, unreliable: fullAllowance}
+	s.uploads, s.forwarder, s.relayer = uploads{ids: s.uploads.ids}, forwarder{}, relayer{}
 }
 
 // Totals returns what has been counted since the player joined, wherever the room ran.
@@ -111,7 +129,7 @@ func (s *Session) Link() *link.Link { return s.conn.link }
 func (s *Session) Attach(port transport.Port, reliable bool) {
 	c := &s.conn
 	c.port.Close()
-	c.port, c.heard = port, max(c.heard, s.clock.now-awayAfter)
+	c.port, c.heard, c.unloaded = port, max(c.heard, s.clock.now-awayAfter), false
 	style := link.Adaptive
 	if reliable {
 		style = link.Certain
@@ -137,7 +155,7 @@ func (s *Session) silence() time.Duration { return s.clock.now - s.conn.heard }
 // unreachable reports whether the client has no connection, or has stopped acknowledging.
 func (s *Session) unreachable() bool { return !s.Connected() || s.conn.link.Stalled(s.clock.now) }
 
-// welcome tells the client which player it is, once in each run.
+// welcome tells the client which player it is, once on each link.
 func (s *Session) welcome() {
 	if s.run.welcomeEnd == 0 {
 		s.write(message.Welcome{Player: s.player.ID})

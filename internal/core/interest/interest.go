@@ -271,3 +271,13 @@ func (m *Map) Remove(v *Viewer) {
 	v.Sender.Close()
 	m.viewers[v.index] = nil
 }
+
+// Forget removes a viewer, and leaves it with only what the rules have set. If it is added
+// again, it is shown all as a newcomer is.
+func (m *Map) Forget(v *Viewer) {
+	m.Remove(v)
+	for _, told := range m.groups.told {
+		delete(told, v.Player)
+	}
+	v.Sender, v.Shared, v.watchlist = replicate.Sender{Meter: v.Sender.Meter}, nil, watchlist{}
+}

@@ -158,6 +158,11 @@ func (s *Questions) GiveUpThrough(number uint64, why string) {
 	s.giveUp(why, func(q *openQuestion) bool { return q.number <= number })
 }
 
+// GiveUpOn gives up on the questions that the server has asked of a player.
+func (s *Questions) GiveUpOn(p PlayerID, why string) {
+	s.giveUp(why, func(q *openQuestion) bool { return s.peer.IsServer && q.of == p })
+}
+
 // ExpireQuestions ends the questions that have waited too long. A side calls it after each
 // tick or frame.
 func (w *World) ExpireQuestions(now time.Duration) {

@@ -117,7 +117,7 @@ func (w *World) Remove(e *Entity, fate replicate.Fate) {
 	w.delete(e)
 	if e.Table.IsRoster() {
 		w.Control.dismiss(w.Roster.remove(e))
-		w.Questions.giveUp("its player has left", func(q *openQuestion) bool { return w.IsServer && q.of == PlayerOf(e).ID })
+		w.Questions.GiveUpOn(PlayerOf(e).ID, "its player has left")
 	}
 	wasAttached := e.Fate == replicate.Present
 	e.Fate = fate

@@ -98,7 +98,7 @@ func Join(ctx context.Context, url string, declared *game.Game, o *Options) (*Dr
 	}
 	d.Guest, g.Driver, g.Room = g, d, p.Ticket.Room
 	d.request = join.Request{Version: req.Version, Game: req.Game, GameVersion: req.GameVersion}
-	d.resumer = resume.New(url, resumable(p.Ticket), rand.Uint64())
+	d.resumer = resume.New(url, p.Ticket.Session, resumable(p.Ticket), rand.Uint64())
 	d.adopt(p)
 	g.Connect(p)
 	for ; ; time.Sleep(pollEvery) {
@@ -163,7 +163,7 @@ func (d *Driver) connect(ctx context.Context, url string, req join.Request) (p *
 }
 
 func resumable(t join.Ticket) resume.Ticket {
-	return resume.Ticket{Room: t.Room, Session: t.Session, Run: t.Run, Stay: t.Stay, Grace: time.Duration(t.Grace) * time.Millisecond, URLs: t.URLs}
+	return resume.Ticket{Room: t.Room, Run: t.Run, Stay: t.Stay, Grace: time.Duration(t.Grace) * time.Millisecond, URLs: t.URLs}
 }
 
 func (d *Driver) adopt(p *port) {

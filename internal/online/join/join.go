@@ -40,6 +40,14 @@ type Request struct {
 	Session string `json:"session,omitempty"`
 	// Onward is the room that Room's goodbye named, if the player has been transferred.
 	Onward string `json:"onward,omitempty"`
+
+	// ReloadGrace is the milliseconds for which the player stays if this connection is closed
+	// with no goodbye, as by a page that may be reloading.
+	ReloadGrace uint32 `json:"reloadGrace,omitempty"`
+	// Reloaded says that the client has nothing left of Session but its secret.
+	Reloaded bool `json:"reloaded,omitempty"`
+	// Leave, with Reloaded, ends that session in place of resuming it.
+	Leave bool `json:"leave,omitempty"`
 }
 
 // A Ticket is the JSON body of the answer, and is good for one connection. A

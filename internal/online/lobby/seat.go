@@ -20,6 +20,9 @@ type Join struct {
 	Resume bool // resume the session that has the pass's key
 	Told   bool // the client that resumes has had the room's goodbye, for a transfer
 
+	// These are as in join.Request.
+	Reloaded, Leave bool
+
 	// Create makes the room if there is none, with these Properties and Unlisted.
 	Create     bool
 	Properties map[string]string
@@ -46,7 +49,7 @@ func (l *Lobby) Reserve(ctx context.Context, j Join) (*Seat, error) {
 func (s *Seat) reserve(r *Room) error {
 	l, stay := r.lobby, ""
 	if s.join.Resume {
-		session, why := r.Host.Transfers.Resume(s.join.Pass.Key, s.join.Told)
+		session, why := s.join.session(r)
 		if why != nil {
 			return why
 		}
@@ -63,6 +66,20 @@ func (s *Seat) reserve(r *Room) error {
 	s.Ticket.Stay = stay
 	r.presence.publish(r.Host)
 	return nil
+}
+
+// session returns the session that a join resumes, or says why there is none.
+func (j *Join) session(r *Room) (*host.Session, *ending.Error) {
+	session, why := r.Host.Transfers.Resume(j.Pass.Key, j.Told || j.Reloaded) // a new page has no use for the goodbye
+	switch {
+	case why != nil:
+	case j.Leave:
+		why = r.Host.Abandon(session)
+		r.presence.publish(r.Host)
+	case j.Reloaded:
+		why = session.ExpectReload()
+	}
+	return session, why
 }
 
 // checkSpace reports why the server cannot take some more clients.
@@ -93,13 +110,23 @@ func (s *Seat) Take(conn transport.Conn, reliable bool) transport.Receiver {
 		} else if session, why := r.Host.Transfers.Redeem(s.join.Pass.Key, s.Ticket.Stay); why != nil {
 			refuse(why)
 		} else {
-			session.Attach(port, reliable)
-			r.resumed++
-			r.lifetime.playerResumed()
+			s.resume(session, port, reliable)
 		}
 	}
 	if err := r.calls.add(call{arrive, refuse, s.join.Resume}); err != nil {
 		refuse(err)
 	}
 	return inbox
+}
+
+func (s *Seat) resume(session *host.Session, port transport.Port, reliable bool) {
+	r := s.room
+	session.ReloadGrace = s.join.Pass.ReloadGrace
+	if s.join.Reloaded {
+		r.Host.Reload(session, port, reliable)
+	} else {
+		session.Attach(port, reliable)
+	}
+	r.resumed++
+	r.lifetime.playerResumed()
 }

@@ -98,7 +98,9 @@ func (n *Node) Admitted(ctx context.Context, a Applicant) (j lobby.Join, secret 
 	secret = cmp.Or(a.Session, rand.Text())
 	hash := sha256.Sum256([]byte(secret))
 	j = lobby.Join{Room: a.Room, Pass: host.Pass{Key: hex.EncodeToString(hash[:])}, Resume: a.Session != ""}
+	j.Pass.ReloadGrace = time.Duration(a.ReloadGrace) * time.Millisecond
 	if j.Resume {
+		j.Reloaded, j.Leave = a.Reloaded, a.Leave
 		return j, secret, nil
 	}
 	id, err := n.identify(ctx, a)
@@ -138,6 +140,8 @@ func (n *Node) check(req join.Request) error {
 		return ending.New(ending.Outdated, "this server needs version %d of the game or later, and this is version %d", n.MinVersion, req.GameVersion)
 	case req.Any && (req.Room != "" || req.Session != ""), !req.Any && len(req.Match) > 0:
 		return ending.New(ending.Invalid, "a join either names a room, or asks for any whose properties match")
+	case req.Reloaded && req.Session == "", req.Leave && !req.Reloaded:
+		return ending.New(ending.Invalid, "reloaded needs a session, and leave needs reloaded")
 	}
 	if err := cmp.Or(checkNames(req.Room, req.Name), checkNames(req.Onward, ""), game.CheckProperties("property", req.Match)); err != nil {
 		return ending.Of(err, ending.Invalid)

@@ -114,8 +114,8 @@ func (r *Relay) seat(ctx context.Context, t *term, m *member, j lobby.Join, via 
 
 	// A member who resumes after a change of host has a seat in the checkpoint, so skip
 	// waiting for the host's answer, to shorten the pause. If the host refuses after all,
-	// the member's next attempt hears why.
-	sure := j.Resume && m.saved && m.term != t
+	// the member's next attempt hears why. A reloaded page makes no next attempt.
+	sure := j.Resume && !j.Reloaded && m.saved && m.term != t
 	m.term = t
 	if !sure {
 		err = r.await(ctx, t, answer)

@@ -5,7 +5,6 @@
 package resume
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -25,11 +24,11 @@ const (
 
 // A Ticket is the part of a server's answer to a join that says how to come back.
 type Ticket struct {
-	Room, Session string
-	Run           string        // changes when the room moves or is restored
-	Stay          string        // changes when the player is transferred
-	Grace         time.Duration // 0 if the session cannot be resumed
-	URLs          []string      // of other servers that may have the room
+	Room  string
+	Run   string        // changes when the room moves or is restored
+	Stay  string        // changes when the player is transferred
+	Grace time.Duration // 0 if the session cannot be resumed
+	URLs  []string      // of other servers that may have the room
 }
 
 // A Client says how its present connection is doing. A guest is one.
@@ -61,9 +60,10 @@ const (
 
 // A Machine follows one session.
 type Machine struct {
-	state  state
-	ticket Ticket // the newest ticket
-	random *rand.PCG
+	state   state
+	session string // its secret
+	ticket  Ticket // the newest ticket
+	random  *rand.PCG
 
 	dialled string // the URL that the game gave
 	worked  string // the URL that last gave a ticket
@@ -76,8 +76,8 @@ type Machine struct {
 
 // New returns the machine of a client that has joined at a URL. Its pauses follow
 // from the seed.
-func New(url string, t Ticket, seed uint64) *Machine {
-	return &Machine{ticket: t, random: rand.NewPCG(seed, 0), dialled: url, worked: url}
+func New(url, session string, t Ticket, seed uint64) *Machine {
+	return &Machine{session: session, ticket: t, random: rand.NewPCG(seed, 0), dialled: url, worked: url}
 }
 
 // Next returns the Try that is due, if there is one. A driver calls it on every frame.
@@ -96,7 +96,7 @@ func (m *Machine) Next(now time.Duration, c Client) (_ Try, due bool) {
 	urls := m.urls()
 	m.state, m.trying = trying, urls[m.failures%len(urls)]
 	silentRounds := time.Duration(m.unanswered / len(urls))
-	return Try{m.trying, m.ticket.Room, m.ticket.Session, c.Onward(), min(firstTry+silentRounds*time.Second, longestTry)}, true
+	return Try{m.trying, m.ticket.Room, m.session, c.Onward(), min(firstTry+silentRounds*time.Second, longestTry)}, true
 }
 
 // Trying reports whether a Try is under way.
@@ -118,7 +118,6 @@ func (m *Machine) Connected(t Ticket) Change {
 		return Nothing
 	}
 	last := m.ticket
-	t.Session = cmp.Or(t.Session, last.Session) // a player who hosts gives itself tickets that have none
 	m.state, m.worked, m.ticket = connected, m.trying, t
 	switch {
 	case t.Stay != last.Stay:

@@ -25,7 +25,7 @@ type script struct {
 }
 
 func start(t *testing.T, urls ...string) *script {
-	return &script{T: t, Machine: New("home", Ticket{Room: "r", Session: "s", Run: "1", Grace: time.Minute, URLs: urls}, 1)}
+	return &script{T: t, Machine: New("home", "s", Ticket{Room: "r", Run: "1", Grace: time.Minute, URLs: urls}, 1)}
 }
 
 // await returns the next try of a lost client, and how long it took to come.
@@ -123,7 +123,7 @@ func TestTriesGetLongerOnlyWhileNoServerAnswers(t *testing.T) {
 
 func TestPausesGrowToASecondAndFollowFromTheSeed(t *testing.T) {
 	pauses := func(seed uint64) (all []time.Duration) {
-		s := &script{T: t, Machine: New("home", Ticket{Grace: time.Minute}, seed)}
+		s := &script{T: t, Machine: New("home", "s", Ticket{Grace: time.Minute}, seed)}
 		s.await()
 		for i := range 80 {
 			s.Failed(s.now, nil)
@@ -166,7 +166,7 @@ func TestAStoppedMachineIgnoresTheTryThatWasUnderWay(t *testing.T) {
 	s.expectNone(lost, "after Stop")
 }
 
-func TestASessionOutlastsATicketThatNamesNone(t *testing.T) {
+func TestASessionOutlastsItsTickets(t *testing.T) {
 	s := start(t)
 	s.await()
 	s.Connected(Ticket{Room: "r", Run: "2", Grace: time.Minute})

@@ -61,7 +61,7 @@ func (s *session) declare(theirs []byte) (protocol int, _ error) {
 
 func (s *session) connect(url string, t ticket, stream bool) error {
 	served := bytes.Clone(t.schema)
-	back := resume.Ticket{Room: t.room, Session: t.session, Run: t.run, Stay: t.stay, Grace: t.grace, URLs: t.urls}
+	back := resume.Ticket{Room: t.room, Run: t.run, Stay: t.stay, Grace: t.grace, URLs: t.urls}
 	switch {
 	case s.game == nil:
 		return errors.New("connect was called before declare")
@@ -70,7 +70,7 @@ func (s *session) connect(url string, t ticket, stream bool) error {
 		if err != nil {
 			return ending.Of(err, ending.Outdated)
 		}
-		*s.peer, s.resume = newPeer(s.game, g), resume.New(url, back, rand.Uint64())
+		*s.peer, s.resume = newPeer(s.game, g), resume.New(url, t.session, back, rand.Uint64())
 		g.Room = t.room
 		g.Connect(s.newPort(stream))
 	case s.resume.Trying():
@@ -120,6 +120,8 @@ func (s *session) dropped()               { s.line.Closed(transport.ErrTimeout) 
 func (s *session) part()                  { s.guest.Part() }
 func (s *session) parted() bool           { return s.guest.Parted() }
 func (s *session) close() error           { return s.guest.Close() }
+func (s *session) unload() uint64         { return s.guest.Unload() }
+func (s *session) follow(sent uint64)     { s.guest.Follow(sent) }
 
 func (s *session) update() (contact, error)   { return s.conclude(s.guest.Update()) }
 func (s *session) exchange() (contact, error) { return s.conclude(s.guest.Exchange()) }

@@ -9,7 +9,7 @@ import (
 )
 
 // Revision changes whenever the table of verbs does.
-const Revision = 1594488607
+const Revision = 1260224635
 
 // What an answer is. A failure has a code and a message. An ending has a reason, a message and whether something is undelivered.
 type outcome uint8
@@ -127,6 +127,8 @@ var verbs = [...]verb{
 	{name: "part", changes: true, early: false, outer: true},
 	{name: "parted", changes: false, early: false, outer: false},
 	{name: "close", changes: true, early: false, outer: true},
+	{name: "unload", changes: true, early: false, outer: true},
+	{name: "follow", changes: false, early: false, outer: true},
 	{name: "setNetwork", changes: false, early: true, outer: false},
 	{name: "setSmoothing", changes: false, early: false, outer: false},
 	{name: "stats", changes: false, early: false, outer: false},
@@ -329,7 +331,19 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return in.Err
 		}
 		return c.session.close()
-	case 13: // setNetwork
+	case 13: // unload
+		if in.End() != nil {
+			return in.Err
+		}
+		result := c.session.unload()
+		out.count(result)
+	case 14: // follow
+		sent := in.count()
+		if in.End() != nil {
+			return in.Err
+		}
+		c.session.follow(sent)
+	case 15: // setNetwork
 		rtt := in.millis()
 		jitter := in.millis()
 		loss := in.float()
@@ -337,14 +351,14 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return in.Err
 		}
 		return c.session.setNetwork(rtt, jitter, loss)
-	case 14: // setSmoothing
+	case 16: // setSmoothing
 		span := in.millis()
 		snap := in.float()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.session.setSmoothing(span, snap)
-	case 15: // stats
+	case 17: // stats
 		if in.End() != nil {
 			return in.Err
 		}
@@ -358,7 +372,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 		out.count(result.bytesReceived)
 		out.count(result.bytesSent)
 		out.count(result.droppedPackets)
-	case 16: // onWarning
+	case 18: // onWarning
 		listener := in.count()
 		if in.End() != nil {
 			return in.Err
@@ -375,13 +389,13 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.runner.onWarning(notify)
 			return nil
 		})
-	case 17: // unsubscribe
+	case 19: // unsubscribe
 		listener := in.count()
 		if in.End() != nil {
 			return in.Err
 		}
 		c.runner.unsubscribe(listener)
-	case 18: // get
+	case 20: // get
 		version := version(in.below(3))
 		of := in.entityType()
 		id := in.entity()
@@ -389,14 +403,14 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return in.Err
 		}
 		c.reads.get(version, of, id, out)
-	case 19: // all
+	case 21: // all
 		version := version(in.below(3))
 		of := in.entityType()
 		if in.End() != nil {
 			return in.Err
 		}
 		c.reads.all(version, of, out)
-	case 20: // near
+	case 22: // near
 		version := version(in.below(3))
 		of := in.entityType()
 		point := in.point()
@@ -405,14 +419,14 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return in.Err
 		}
 		c.reads.near(version, of, point, radius, out)
-	case 21: // owned
+	case 23: // owned
 		version := version(in.below(3))
 		of := in.entityType()
 		if in.End() != nil {
 			return in.Err
 		}
 		c.reads.owned(version, of, out)
-	case 22: // parent
+	case 24: // parent
 		version := version(in.below(3))
 		id := in.entity()
 		if in.End() != nil {
@@ -420,7 +434,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 		}
 		result := c.reads.parent(version, id)
 		out.entity(result)
-	case 23: // localPose
+	case 25: // localPose
 		version := version(in.below(3))
 		id := in.entity()
 		if in.End() != nil {
@@ -428,7 +442,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 		}
 		result := c.reads.localPose(version, id)
 		out.pose(result)
-	case 24: // worldPose
+	case 26: // worldPose
 		version := version(in.below(3))
 		id := in.entity()
 		if in.End() != nil {
@@ -436,14 +450,14 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 		}
 		result := c.reads.worldPose(version, id)
 		out.pose(result)
-	case 25: // typeOf
+	case 27: // typeOf
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.typeOf(id)
 		out.integer(result)
-	case 26: // role
+	case 28: // role
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
@@ -452,49 +466,49 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 		out.boolean(result.owner)
 		out.boolean(result.controller)
 		out.boolean(result.predicted)
-	case 27: // isOwner
+	case 29: // isOwner
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.isOwner(id)
 		out.boolean(result)
-	case 28: // hasControl
+	case 30: // hasControl
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.hasControl(id)
 		out.boolean(result)
-	case 29: // owner
+	case 31: // owner
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.owner(id)
 		out.anyPlayer(result)
-	case 30: // controller
+	case 32: // controller
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.controller(id)
 		out.anyPlayer(result)
-	case 31: // isFrozen
+	case 33: // isFrozen
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.isFrozen(id)
 		out.boolean(result)
-	case 32: // isDisabled
+	case 34: // isDisabled
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.isDisabled(id)
 		out.boolean(result)
-	case 33: // apart
+	case 35: // apart
 		a := in.entity()
 		b := in.entity()
 		if in.End() != nil {
@@ -502,45 +516,45 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 		}
 		result := c.reads.apart(a, b)
 		out.boolean(result)
-	case 34: // status
+	case 36: // status
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.status(id)
 		out.count(uint64(result))
-	case 35: // tick
+	case 37: // tick
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.tick()
 		out.count(result)
-	case 36: // drawTime
+	case 38: // drawTime
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.drawTime()
 		out.float(result)
-	case 37: // predictTime
+	case 39: // predictTime
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.predictTime()
 		out.float(result)
-	case 38: // player
+	case 40: // player
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.player()
 		out.player(result)
-	case 39: // playerEntity
+	case 41: // playerEntity
 		player := in.player()
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.playerEntity(player)
 		out.entity(result)
-	case 40: // profileOf
+	case 42: // profileOf
 		of := in.entityType()
 		player := in.player()
 		if in.End() != nil {
@@ -551,27 +565,27 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return err
 		}
 		out.entity(result)
-	case 41: // scene
+	case 43: // scene
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.scene()
 		out.string(result)
-	case 42: // sceneID
+	case 44: // sceneID
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.sceneID(id)
 		out.string(result)
-	case 43: // sceneEntity
+	case 45: // sceneEntity
 		sceneID := in.string()
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.reads.sceneEntity(sceneID)
 		out.entity(result)
-	case 44: // setInput
+	case 46: // setInput
 		of := in.entityType()
 		id := in.entity()
 		input := in.Rest()
@@ -579,7 +593,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return in.Err
 		}
 		return c.changes.setInput(of, id, input)
-	case 45: // send
+	case 47: // send
 		of := in.eventType()
 		called := in.boolean()
 		id := in.entity()
@@ -592,7 +606,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return in.Err
 		}
 		return c.changes.send(of, called, id, target, player, group, team, event)
-	case 46: // spawn
+	case 48: // spawn
 		of := in.entityType()
 		parent := in.entity()
 		state := in.Rest()
@@ -604,7 +618,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return err
 		}
 		out.entity(result)
-	case 47: // borrow
+	case 49: // borrow
 		of := in.entityType()
 		id := in.entity()
 		if in.End() != nil {
@@ -615,7 +629,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return err
 		}
 		out.value(result)
-	case 48: // edit
+	case 50: // edit
 		of := in.entityType()
 		id := in.entity()
 		state := in.Rest()
@@ -623,81 +637,81 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return in.Err
 		}
 		return c.changes.edit(of, id, state)
-	case 49: // destroy
+	case 51: // destroy
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.changes.destroy(id)
-	case 50: // teleport
+	case 52: // teleport
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.changes.teleport(id)
-	case 51: // setParent
+	case 53: // setParent
 		id := in.entity()
 		parent := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.changes.setParent(id, parent)
-	case 52: // freeze
+	case 54: // freeze
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.changes.freeze(id)
-	case 53: // thaw
+	case 55: // thaw
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.changes.thaw(id)
-	case 54: // disable
+	case 56: // disable
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.changes.disable(id)
-	case 55: // enable
+	case 57: // enable
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.changes.enable(id)
-	case 56: // requestOwnership
+	case 58: // requestOwnership
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.changes.requestOwnership(id)
-	case 57: // assignControl
+	case 59: // assignControl
 		id := in.entity()
 		player := in.player()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.changes.assignControl(id, player)
-	case 58: // revokeControl
+	case 60: // revokeControl
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.changes.revokeControl(id)
-	case 59: // takeControl
+	case 61: // takeControl
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.changes.takeControl(id)
-	case 60: // releaseControl
+	case 62: // releaseControl
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.changes.releaseControl(id)
-	case 61: // invoke
+	case 63: // invoke
 		name := in.string()
 		argument := in.Rest()
 		if in.End() != nil {
@@ -708,7 +722,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return err
 		}
 		out.value(result)
-	case 62: // on
+	case 64: // on
 		listener := in.count()
 		of := in.eventType()
 		if in.End() != nil {
@@ -730,7 +744,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.on(of, notify)
 			return nil
 		})
-	case 63: // onSpawn
+	case 65: // onSpawn
 		listener := in.count()
 		of := in.entityType()
 		if in.End() != nil {
@@ -749,7 +763,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onSpawn(of, notify)
 			return nil
 		})
-	case 64: // onDestroy
+	case 66: // onDestroy
 		listener := in.count()
 		of := in.entityType()
 		if in.End() != nil {
@@ -768,7 +782,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onDestroy(of, notify)
 			return nil
 		})
-	case 65: // onGone
+	case 67: // onGone
 		listener := in.count()
 		of := in.entityType()
 		if in.End() != nil {
@@ -786,7 +800,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onGone(of, notify)
 			return nil
 		})
-	case 66: // onChange
+	case 68: // onChange
 		listener := in.count()
 		of := in.entityType()
 		if in.End() != nil {
@@ -806,7 +820,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onChange(of, notify)
 			return nil
 		})
-	case 67: // onRole
+	case 69: // onRole
 		listener := in.count()
 		of := in.entityType()
 		if in.End() != nil {
@@ -830,7 +844,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onRole(of, notify)
 			return nil
 		})
-	case 68: // onAttach
+	case 70: // onAttach
 		listener := in.count()
 		of := in.entityType()
 		if in.End() != nil {
@@ -849,7 +863,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onAttach(of, notify)
 			return nil
 		})
-	case 69: // onFreeze
+	case 71: // onFreeze
 		listener := in.count()
 		of := in.entityType()
 		if in.End() != nil {
@@ -868,7 +882,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onFreeze(of, notify)
 			return nil
 		})
-	case 70: // onScene
+	case 72: // onScene
 		listener := in.count()
 		if in.End() != nil {
 			return in.Err
@@ -886,13 +900,13 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onScene(notify)
 			return nil
 		})
-	case 71: // sceneReady
+	case 73: // sceneReady
 		load := in.count()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.hooks.sceneReady(load)
-	case 72: // onSceneDestroy
+	case 74: // onSceneDestroy
 		listener := in.count()
 		if in.End() != nil {
 			return in.Err
@@ -909,7 +923,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onSceneDestroy(notify)
 			return nil
 		})
-	case 73: // onCorrection
+	case 75: // onCorrection
 		listener := in.count()
 		if in.End() != nil {
 			return in.Err
@@ -930,7 +944,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onCorrection(notify)
 			return nil
 		})
-	case 74: // onRefusal
+	case 76: // onRefusal
 		listener := in.count()
 		if in.End() != nil {
 			return in.Err
@@ -948,7 +962,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onRefusal(notify)
 			return nil
 		})
-	case 75: // onTransfer
+	case 77: // onTransfer
 		listener := in.count()
 		if in.End() != nil {
 			return in.Err
@@ -965,7 +979,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onTransfer(notify)
 			return nil
 		})
-	case 76: // onRestore
+	case 78: // onRestore
 		listener := in.count()
 		if in.End() != nil {
 			return in.Err
@@ -981,7 +995,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.hooks.onRestore(notify)
 			return nil
 		})
-	case 77: // onOutcome
+	case 79: // onOutcome
 		listener := in.count()
 		of := in.eventType()
 		if in.End() != nil {
@@ -1002,7 +1016,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.questions.onOutcome(of, notify)
 			return nil
 		})
-	case 78: // ask
+	case 80: // ask
 		of := in.eventType()
 		question := in.count()
 		event := in.Rest()
@@ -1010,7 +1024,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return in.Err
 		}
 		return c.questions.ask(of, question, event)
-	case 79: // onQuestion
+	case 81: // onQuestion
 		listener := in.count()
 		of := in.eventType()
 		if in.End() != nil {
@@ -1030,14 +1044,14 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return true
 		}
 		return c.listen(listener, func() error { return c.questions.onQuestion(of, notify) })
-	case 80: // reply
+	case 82: // reply
 		question := in.count()
 		answer := in.Rest()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.questions.reply(question, answer)
-	case 81: // refuse
+	case 83: // refuse
 		question := in.count()
 		unknown := in.boolean()
 		why := in.string()
@@ -1045,7 +1059,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return in.Err
 		}
 		return c.questions.refuse(question, unknown, why)
-	case 82: // after
+	case 84: // after
 		of := in.eventType()
 		delay := in.millis()
 		event := in.Rest()
@@ -1057,13 +1071,13 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return err
 		}
 		out.count(result)
-	case 83: // cancel
+	case 85: // cancel
 		timer := in.count()
 		if in.End() != nil {
 			return in.Err
 		}
 		c.questions.cancel(timer)
-	case 84: // onTick
+	case 86: // onTick
 		listener := in.count()
 		if in.End() != nil {
 			return in.Err
@@ -1084,7 +1098,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.steps.onTick(notify)
 			return nil
 		})
-	case 85: // onSimulate
+	case 87: // onSimulate
 		listener := in.count()
 		of := in.entityType()
 		if in.End() != nil {
@@ -1107,7 +1121,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			c.steps.onSimulate(of, notify)
 			return nil
 		})
-	case 86: // setMove
+	case 88: // setMove
 		listener := in.count()
 		of := in.entityType()
 		if in.End() != nil {
@@ -1128,7 +1142,7 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return true
 		}
 		return c.listen(listener, func() error { return c.steps.setMove(of, notify) })
-	case 87: // setAfterMoves
+	case 89: // setAfterMoves
 		listener := in.count()
 		if in.End() != nil {
 			return in.Err
@@ -1146,13 +1160,13 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return true
 		}
 		return c.listen(listener, func() error { return c.steps.setAfterMoves(notify) })
-	case 88: // simulated
+	case 90: // simulated
 		of := in.entityType()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.steps.simulated(of, out)
-	case 89: // putSimulated
+	case 91: // putSimulated
 		of := in.entityType()
 		id := in.entity()
 		state := in.Rest()
@@ -1160,14 +1174,14 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return in.Err
 		}
 		return c.steps.putSimulated(of, id, state)
-	case 90: // wake
+	case 92: // wake
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err
 		}
 		result := c.steps.wake(id)
 		out.boolean(result)
-	case 91: // emitAbout
+	case 93: // emitAbout
 		id := in.entity()
 		of := in.eventType()
 		event := in.Rest()
@@ -1175,27 +1189,27 @@ func (c *client) dispatch(number uint32, in *arguments, out *answer) error {
 			return in.Err
 		}
 		return c.steps.emitAbout(id, of, event)
-	case 92: // giveBack
+	case 94: // giveBack
 		state := in.Rest()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.steps.giveBack(state)
-	case 93: // emit
+	case 95: // emit
 		of := in.eventType()
 		event := in.Rest()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.steps.emit(of, event)
-	case 94: // launch
+	case 96: // launch
 		of := in.entityType()
 		state := in.Rest()
 		if in.End() != nil {
 			return in.Err
 		}
 		return c.steps.launch(of, state)
-	case 95: // random
+	case 97: // random
 		id := in.entity()
 		if in.End() != nil {
 			return in.Err

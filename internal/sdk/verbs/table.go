@@ -49,6 +49,8 @@ var table = []group{
 		call("part", changes|outer, nil, "Begins to leave. Go on with exchange, and with attempts to resume, until parted, and then call close."),
 		call("parted", 0, boolean, "Reports whether the server has answered the goodbye, or it is too late for that."),
 		call("close", fails|changes|outer, nil, "Ends the session at once, and fails unless the server has confirmed all that was sent."),
+		call("unload", changes|outer, count, "Is close with no goodbye, for a page that may be reloaded. It returns what follow needs."),
+		call("follow", outer, nil, "Takes over from a page that was unloaded. It comes straight after the first connect.", arg("sent", count)),
 		call("setNetwork", fails|early, nil, "Adds delay and loss to the real network.", arg("rtt", millis), arg("jitter", millis), arg("loss", float)),
 		call("setSmoothing", fails, nil, "Sets how long a correction takes to slide in, and the distance past which it snaps.", arg("span", millis), arg("snap", float)),
 		call("stats", 0, stats, "Returns how the session is going."),

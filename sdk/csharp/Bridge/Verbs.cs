@@ -171,7 +171,7 @@ namespace Dunlin.Bridge
     internal abstract class Verbs
     {
         /// <summary>Changes whenever the table of verbs does.</summary>
-        protected const int Revision = 1594488607;
+        protected const int Revision = 1260224635;
 
         /// <summary>Each verb holds this lock. So must a caller that is answered with a reader, until it has read that.</summary>
         public object Gate { get; } = new object();
@@ -340,6 +340,28 @@ namespace Dunlin.Bridge
             }
         }
 
+        /// <summary>Is close with no goodbye, for a page that may be reloaded. It returns what follow needs.</summary>
+        public long Unload()
+        {
+            lock (Gate)
+            {
+                Args();
+                var r = Run(13, true);
+                return r.Word();
+            }
+        }
+
+        /// <summary>Takes over from a page that was unloaded. It comes straight after the first connect.</summary>
+        public void Follow(long sent)
+        {
+            lock (Gate)
+            {
+                var w = Args();
+                w.Word(sent);
+                Run(14, false);
+            }
+        }
+
         /// <summary>Adds delay and loss to the real network.</summary>
         public void SetNetwork(TimeSpan rtt, TimeSpan jitter, double loss)
         {
@@ -349,7 +371,7 @@ namespace Dunlin.Bridge
                 w.Millis(rtt);
                 w.Millis(jitter);
                 w.Number(loss);
-                Run(13, false);
+                Run(15, false);
             }
         }
 
@@ -361,7 +383,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Millis(span);
                 w.Number(snap);
-                Run(14, false);
+                Run(16, false);
             }
         }
 
@@ -371,7 +393,7 @@ namespace Dunlin.Bridge
             lock (Gate)
             {
                 Args();
-                var r = Run(15, false);
+                var r = Run(17, false);
                 return new Stats { Rtt = r.Millis(), DrawDelay = r.Millis(), Loss = r.Number(), Corrections = r.Word(), WrongGuesses = r.Word(), Pending = r.Word(), BytesReceived = r.Word(), BytesSent = r.Word(), DroppedPackets = r.Word() };
             }
         }
@@ -384,7 +406,7 @@ namespace Dunlin.Bridge
                 var listener = Listen(r => f(r.Text()));
                 var w = Args();
                 w.Word(listener);
-                Run(16, true);
+                Run(18, true);
                 return listener;
             }
         }
@@ -396,7 +418,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Word(listener);
-                Run(17, false);
+                Run(19, false);
             }
         }
 
@@ -409,7 +431,7 @@ namespace Dunlin.Bridge
                 w.Word((long)version);
                 w.Word(of);
                 w.Entity(id);
-                var r = Run(18, false);
+                var r = Run(20, false);
                 return r;
             }
         }
@@ -422,7 +444,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word((long)version);
                 w.Word(of);
-                var r = Run(19, false);
+                var r = Run(21, false);
                 return r;
             }
         }
@@ -437,7 +459,7 @@ namespace Dunlin.Bridge
                 w.Word(of);
                 w.Vec3(point);
                 w.Number(radius);
-                var r = Run(20, false);
+                var r = Run(22, false);
                 return r;
             }
         }
@@ -450,7 +472,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word((long)version);
                 w.Word(of);
-                var r = Run(21, false);
+                var r = Run(23, false);
                 return r;
             }
         }
@@ -463,7 +485,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word((long)version);
                 w.Entity(id);
-                var r = Run(22, false);
+                var r = Run(24, false);
                 return r.Entity();
             }
         }
@@ -476,7 +498,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word((long)version);
                 w.Entity(id);
-                var r = Run(23, false);
+                var r = Run(25, false);
                 return r.AnyPose();
             }
         }
@@ -489,7 +511,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word((long)version);
                 w.Entity(id);
-                var r = Run(24, false);
+                var r = Run(26, false);
                 return r.AnyPose();
             }
         }
@@ -501,7 +523,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                var r = Run(25, false);
+                var r = Run(27, false);
                 return r.Word();
             }
         }
@@ -513,7 +535,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                var r = Run(26, false);
+                var r = Run(28, false);
                 return new Role { Owner = r.Bool(), Controller = r.Bool(), Predicted = r.Bool() };
             }
         }
@@ -525,7 +547,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                var r = Run(27, false);
+                var r = Run(29, false);
                 return r.Bool();
             }
         }
@@ -537,7 +559,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                var r = Run(28, false);
+                var r = Run(30, false);
                 return r.Bool();
             }
         }
@@ -549,7 +571,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                var r = Run(29, false);
+                var r = Run(31, false);
                 return r.AnyPlayer();
             }
         }
@@ -561,7 +583,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                var r = Run(30, false);
+                var r = Run(32, false);
                 return r.AnyPlayer();
             }
         }
@@ -573,7 +595,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                var r = Run(31, false);
+                var r = Run(33, false);
                 return r.Bool();
             }
         }
@@ -585,7 +607,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                var r = Run(32, false);
+                var r = Run(34, false);
                 return r.Bool();
             }
         }
@@ -598,7 +620,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Entity(a);
                 w.Entity(b);
-                var r = Run(33, false);
+                var r = Run(35, false);
                 return r.Bool();
             }
         }
@@ -610,7 +632,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                var r = Run(34, false);
+                var r = Run(36, false);
                 return (Status)r.Word();
             }
         }
@@ -621,7 +643,7 @@ namespace Dunlin.Bridge
             lock (Gate)
             {
                 Args();
-                var r = Run(35, false);
+                var r = Run(37, false);
                 return r.Word();
             }
         }
@@ -632,7 +654,7 @@ namespace Dunlin.Bridge
             lock (Gate)
             {
                 Args();
-                var r = Run(36, false);
+                var r = Run(38, false);
                 return r.Number();
             }
         }
@@ -643,7 +665,7 @@ namespace Dunlin.Bridge
             lock (Gate)
             {
                 Args();
-                var r = Run(37, false);
+                var r = Run(39, false);
                 return r.Number();
             }
         }
@@ -654,7 +676,7 @@ namespace Dunlin.Bridge
             lock (Gate)
             {
                 Args();
-                var r = Run(38, false);
+                var r = Run(40, false);
                 return r.Player();
             }
         }
@@ -666,7 +688,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Player(player);
-                var r = Run(39, false);
+                var r = Run(41, false);
                 return r.Entity();
             }
         }
@@ -679,7 +701,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(of);
                 w.Player(player);
-                var r = Run(40, false);
+                var r = Run(42, false);
                 return r.Entity();
             }
         }
@@ -690,7 +712,7 @@ namespace Dunlin.Bridge
             lock (Gate)
             {
                 Args();
-                var r = Run(41, false);
+                var r = Run(43, false);
                 return r.Text();
             }
         }
@@ -702,7 +724,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                var r = Run(42, false);
+                var r = Run(44, false);
                 return r.Text();
             }
         }
@@ -714,7 +736,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Text(sceneID);
-                var r = Run(43, false);
+                var r = Run(45, false);
                 return r.Entity();
             }
         }
@@ -728,7 +750,7 @@ namespace Dunlin.Bridge
                 w.Word(of);
                 w.Entity(id);
                 inputCodec.Write(w, input);
-                Run(44, false);
+                Run(46, false);
             }
         }
 
@@ -746,7 +768,7 @@ namespace Dunlin.Bridge
                 w.Text(group);
                 w.Word(team);
                 eventCodec.Write(w, @event);
-                Run(45, true);
+                Run(47, true);
             }
         }
 
@@ -759,7 +781,7 @@ namespace Dunlin.Bridge
                 w.Word(of);
                 w.Entity(parent);
                 stateCodec.Write(w, state);
-                var r = Run(46, true);
+                var r = Run(48, true);
                 return r.Entity();
             }
         }
@@ -772,7 +794,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(of);
                 w.Entity(id);
-                var r = Run(47, false);
+                var r = Run(49, false);
                 return stateCodec.ReadNew(r);
             }
         }
@@ -786,7 +808,7 @@ namespace Dunlin.Bridge
                 w.Word(of);
                 w.Entity(id);
                 stateCodec.Write(w, state);
-                Run(48, true);
+                Run(50, true);
             }
         }
 
@@ -797,7 +819,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                Run(49, true);
+                Run(51, true);
             }
         }
 
@@ -808,7 +830,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                Run(50, true);
+                Run(52, true);
             }
         }
 
@@ -820,7 +842,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Entity(id);
                 w.Entity(parent);
-                Run(51, true);
+                Run(53, true);
             }
         }
 
@@ -831,7 +853,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                Run(52, true);
+                Run(54, true);
             }
         }
 
@@ -842,7 +864,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                Run(53, true);
+                Run(55, true);
             }
         }
 
@@ -853,7 +875,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                Run(54, true);
+                Run(56, true);
             }
         }
 
@@ -864,7 +886,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                Run(55, true);
+                Run(57, true);
             }
         }
 
@@ -875,7 +897,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                Run(56, true);
+                Run(58, true);
             }
         }
 
@@ -887,7 +909,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Entity(id);
                 w.Player(player);
-                Run(57, true);
+                Run(59, true);
             }
         }
 
@@ -898,7 +920,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                Run(58, true);
+                Run(60, true);
             }
         }
 
@@ -909,7 +931,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                Run(59, true);
+                Run(61, true);
             }
         }
 
@@ -920,7 +942,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                Run(60, true);
+                Run(62, true);
             }
         }
 
@@ -932,7 +954,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Text(name);
                 argumentCodec.Write(w, argument);
-                var r = Run(61, true);
+                var r = Run(63, true);
                 return resultCodec.ReadNew(r);
             }
         }
@@ -946,7 +968,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(listener);
                 w.Word(of);
-                Run(62, true);
+                Run(64, true);
                 return listener;
             }
         }
@@ -960,7 +982,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(listener);
                 w.Word(of);
-                Run(63, true);
+                Run(65, true);
                 return listener;
             }
         }
@@ -974,7 +996,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(listener);
                 w.Word(of);
-                Run(64, true);
+                Run(66, true);
                 return listener;
             }
         }
@@ -988,7 +1010,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(listener);
                 w.Word(of);
-                Run(65, true);
+                Run(67, true);
                 return listener;
             }
         }
@@ -1002,7 +1024,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(listener);
                 w.Word(of);
-                Run(66, true);
+                Run(68, true);
                 return listener;
             }
         }
@@ -1016,7 +1038,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(listener);
                 w.Word(of);
-                Run(67, true);
+                Run(69, true);
                 return listener;
             }
         }
@@ -1030,7 +1052,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(listener);
                 w.Word(of);
-                Run(68, true);
+                Run(70, true);
                 return listener;
             }
         }
@@ -1044,7 +1066,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(listener);
                 w.Word(of);
-                Run(69, true);
+                Run(71, true);
                 return listener;
             }
         }
@@ -1057,7 +1079,7 @@ namespace Dunlin.Bridge
                 var listener = Listen(r => f(r.Word(), r.Text()));
                 var w = Args();
                 w.Word(listener);
-                Run(70, true);
+                Run(72, true);
                 return listener;
             }
         }
@@ -1069,7 +1091,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Word(load);
-                Run(71, false);
+                Run(73, false);
             }
         }
 
@@ -1081,7 +1103,7 @@ namespace Dunlin.Bridge
                 var listener = Listen(r => f(r.Text()));
                 var w = Args();
                 w.Word(listener);
-                Run(72, true);
+                Run(74, true);
                 return listener;
             }
         }
@@ -1094,7 +1116,7 @@ namespace Dunlin.Bridge
                 var listener = Listen(r => f(new Correction { Entity = r.Entity(), Tick = r.Word(), Field = r.Text(), Distance = r.Number(), Guessed = r.Entity() }));
                 var w = Args();
                 w.Word(listener);
-                Run(73, true);
+                Run(75, true);
                 return listener;
             }
         }
@@ -1107,7 +1129,7 @@ namespace Dunlin.Bridge
                 var listener = Listen(r => f(r.Entity(), r.Text()));
                 var w = Args();
                 w.Word(listener);
-                Run(74, true);
+                Run(76, true);
                 return listener;
             }
         }
@@ -1120,7 +1142,7 @@ namespace Dunlin.Bridge
                 var listener = Listen(r => f(r.Text()));
                 var w = Args();
                 w.Word(listener);
-                Run(75, true);
+                Run(77, true);
                 return listener;
             }
         }
@@ -1133,7 +1155,7 @@ namespace Dunlin.Bridge
                 var listener = Listen(r => f());
                 var w = Args();
                 w.Word(listener);
-                Run(76, true);
+                Run(78, true);
                 return listener;
             }
         }
@@ -1147,7 +1169,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(listener);
                 w.Word(of);
-                Run(77, true);
+                Run(79, true);
                 return listener;
             }
         }
@@ -1161,7 +1183,7 @@ namespace Dunlin.Bridge
                 w.Word(of);
                 w.Word(question);
                 eventCodec.Write(w, @event);
-                Run(78, true);
+                Run(80, true);
             }
         }
 
@@ -1174,7 +1196,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(listener);
                 w.Word(of);
-                Run(79, true);
+                Run(81, true);
                 return listener;
             }
         }
@@ -1187,7 +1209,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(question);
                 resultCodec.Write(w, answer);
-                Run(80, true);
+                Run(82, true);
             }
         }
 
@@ -1200,7 +1222,7 @@ namespace Dunlin.Bridge
                 w.Word(question);
                 w.Bool(unknown);
                 w.Text(why);
-                Run(81, true);
+                Run(83, true);
             }
         }
 
@@ -1213,7 +1235,7 @@ namespace Dunlin.Bridge
                 w.Word(of);
                 w.Millis(delay);
                 eventCodec.Write(w, @event);
-                var r = Run(82, false);
+                var r = Run(84, false);
                 return r.Word();
             }
         }
@@ -1225,7 +1247,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Word(timer);
-                Run(83, false);
+                Run(85, false);
             }
         }
 
@@ -1237,7 +1259,7 @@ namespace Dunlin.Bridge
                 var listener = Listen(r => f(new Step { Tick = r.Word(), Dt = r.Number(), Self = r.Entity(), First = r.Bool(), Missing = r.Bool() }));
                 var w = Args();
                 w.Word(listener);
-                Run(84, true);
+                Run(86, true);
                 return listener;
             }
         }
@@ -1251,7 +1273,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(listener);
                 w.Word(of);
-                Run(85, true);
+                Run(87, true);
                 return listener;
             }
         }
@@ -1265,7 +1287,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(listener);
                 w.Word(of);
-                Run(86, true);
+                Run(88, true);
                 return listener;
             }
         }
@@ -1278,7 +1300,7 @@ namespace Dunlin.Bridge
                 var listener = Listen(r => f(new Step { Tick = r.Word(), Dt = r.Number(), Self = r.Entity(), First = r.Bool(), Missing = r.Bool() }));
                 var w = Args();
                 w.Word(listener);
-                Run(87, true);
+                Run(89, true);
                 return listener;
             }
         }
@@ -1290,7 +1312,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Word(of);
-                var r = Run(88, false);
+                var r = Run(90, false);
                 return r;
             }
         }
@@ -1304,7 +1326,7 @@ namespace Dunlin.Bridge
                 w.Word(of);
                 w.Entity(id);
                 stateCodec.Write(w, state);
-                Run(89, true);
+                Run(91, true);
             }
         }
 
@@ -1315,7 +1337,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                var r = Run(90, true);
+                var r = Run(92, true);
                 return r.Bool();
             }
         }
@@ -1329,7 +1351,7 @@ namespace Dunlin.Bridge
                 w.Entity(id);
                 w.Word(of);
                 eventCodec.Write(w, @event);
-                Run(91, true);
+                Run(93, true);
             }
         }
 
@@ -1340,7 +1362,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 stateCodec.Write(w, state);
-                Run(92, true);
+                Run(94, true);
             }
         }
 
@@ -1352,7 +1374,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(of);
                 eventCodec.Write(w, @event);
-                Run(93, true);
+                Run(95, true);
             }
         }
 
@@ -1364,7 +1386,7 @@ namespace Dunlin.Bridge
                 var w = Args();
                 w.Word(of);
                 stateCodec.Write(w, state);
-                Run(94, true);
+                Run(96, true);
             }
         }
 
@@ -1375,7 +1397,7 @@ namespace Dunlin.Bridge
             {
                 var w = Args();
                 w.Entity(id);
-                var r = Run(95, false);
+                var r = Run(97, false);
                 return r.Number();
             }
         }

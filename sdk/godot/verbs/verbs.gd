@@ -22,7 +22,7 @@ func set_smoothing(span: float, snap: float) -> Error:
 	var w := _begin()
 	w.real(span, "span")
 	w.real(snap, "snap")
-	var r := _run(14, w)
+	var r := _run(16, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -31,7 +31,7 @@ func set_smoothing(span: float, snap: float) -> Error:
 ## Returns how the session is going.
 func stats() -> DunlinStats:
 	var w := _begin()
-	var r := _read(15, w)
+	var r := _read(17, w)
 	if r == null:
 		return DunlinStats.new()
 	return DunlinStats._read(r)
@@ -39,13 +39,13 @@ func stats() -> DunlinStats:
 
 func _verb_on_warning(f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
-	return _listen(16, w, f, func(r: DunlinWordReader) -> void: f.call(r.string()))
+	return _listen(18, w, f, func(r: DunlinWordReader) -> void: f.call(r.string()))
 
 
 func _verb_unsubscribe(listener: int) -> void:
 	var w := _begin()
 	w.word(listener)
-	_request(17, w)
+	_request(19, w)
 
 
 func _verb_get(type: DunlinType, id: int, version: int = DunlinVersion.DRAWN) -> Dictionary[int, DunlinValue]:
@@ -53,7 +53,7 @@ func _verb_get(type: DunlinType, id: int, version: int = DunlinVersion.DRAWN) ->
 	w.word(version)
 	w.word(type.index)
 	w.word(id)
-	var r := _read(18, w)
+	var r := _read(20, w)
 	if r == null:
 		return {}
 	return r.entities(type)
@@ -67,7 +67,7 @@ func all(of: Variant, version: int = DunlinVersion.DRAWN) -> Dictionary[int, Dun
 	var w := _begin()
 	w.word(version)
 	w.word(type.index)
-	var r := _read(19, w)
+	var r := _read(21, w)
 	if r == null:
 		return {}
 	return r.entities(type)
@@ -79,7 +79,7 @@ func _verb_near(type: DunlinType, point: Vector3, radius: float, version: int = 
 	w.word(type.index)
 	w.vector3(point, "point")
 	w.real(radius, "radius")
-	var r := _read(20, w)
+	var r := _read(22, w)
 	if r == null:
 		return {}
 	return r.entities(type)
@@ -93,7 +93,7 @@ func owned(of: Variant, version: int = DunlinVersion.DRAWN) -> Dictionary[int, D
 	var w := _begin()
 	w.word(version)
 	w.word(type.index)
-	var r := _read(21, w)
+	var r := _read(23, w)
 	if r == null:
 		return {}
 	return r.entities(type)
@@ -104,7 +104,7 @@ func parent(id: int, version: int = DunlinVersion.DRAWN) -> int:
 	var w := _begin()
 	w.word(version)
 	w.word(id)
-	var r := _read(22, w)
+	var r := _read(24, w)
 	if r == null:
 		return 0
 	return r.word()
@@ -115,7 +115,7 @@ func local_pose(id: int, version: int = DunlinVersion.DRAWN) -> Variant:
 	var w := _begin()
 	w.word(version)
 	w.word(id)
-	var r := _read(23, w)
+	var r := _read(25, w)
 	if r == null:
 		return null
 	return r.pose()
@@ -126,7 +126,7 @@ func world_pose(id: int, version: int = DunlinVersion.DRAWN) -> Variant:
 	var w := _begin()
 	w.word(version)
 	w.word(id)
-	var r := _read(24, w)
+	var r := _read(26, w)
 	if r == null:
 		return null
 	return r.pose()
@@ -135,7 +135,7 @@ func world_pose(id: int, version: int = DunlinVersion.DRAWN) -> Variant:
 func _verb_type_of(id: int) -> int:
 	var w := _begin()
 	w.word(id)
-	var r := _read(25, w)
+	var r := _read(27, w)
 	if r == null:
 		return -1
 	return r.word()
@@ -145,7 +145,7 @@ func _verb_type_of(id: int) -> int:
 func role(id: int) -> DunlinRole:
 	var w := _begin()
 	w.word(id)
-	var r := _read(26, w)
+	var r := _read(28, w)
 	if r == null:
 		return DunlinRole.new()
 	return DunlinRole._read(r)
@@ -155,7 +155,7 @@ func role(id: int) -> DunlinRole:
 func is_owner(id: int) -> bool:
 	var w := _begin()
 	w.word(id)
-	var r := _read(27, w)
+	var r := _read(29, w)
 	if r == null:
 		return false
 	return r.boolean()
@@ -165,7 +165,7 @@ func is_owner(id: int) -> bool:
 func has_control(id: int) -> bool:
 	var w := _begin()
 	w.word(id)
-	var r := _read(28, w)
+	var r := _read(30, w)
 	if r == null:
 		return false
 	return r.boolean()
@@ -175,7 +175,7 @@ func has_control(id: int) -> bool:
 func owner(id: int) -> int:
 	var w := _begin()
 	w.word(id)
-	var r := _read(29, w)
+	var r := _read(31, w)
 	if r == null:
 		return -1
 	return r.word()
@@ -185,7 +185,7 @@ func owner(id: int) -> int:
 func controller(id: int) -> int:
 	var w := _begin()
 	w.word(id)
-	var r := _read(30, w)
+	var r := _read(32, w)
 	if r == null:
 		return -1
 	return r.word()
@@ -195,7 +195,7 @@ func controller(id: int) -> int:
 func is_frozen(id: int) -> bool:
 	var w := _begin()
 	w.word(id)
-	var r := _read(31, w)
+	var r := _read(33, w)
 	if r == null:
 		return false
 	return r.boolean()
@@ -205,7 +205,7 @@ func is_frozen(id: int) -> bool:
 func is_disabled(id: int) -> bool:
 	var w := _begin()
 	w.word(id)
-	var r := _read(32, w)
+	var r := _read(34, w)
 	if r == null:
 		return false
 	return r.boolean()
@@ -216,7 +216,7 @@ func apart(a: int, b: int) -> bool:
 	var w := _begin()
 	w.word(a)
 	w.word(b)
-	var r := _read(33, w)
+	var r := _read(35, w)
 	if r == null:
 		return false
 	return r.boolean()
@@ -226,7 +226,7 @@ func apart(a: int, b: int) -> bool:
 func status(id: int) -> int:
 	var w := _begin()
 	w.word(id)
-	var r := _read(34, w)
+	var r := _read(36, w)
 	if r == null:
 		return DunlinStatus.DESTROYED
 	return r.word()
@@ -235,7 +235,7 @@ func status(id: int) -> int:
 ## Returns the tick being simulated.
 func tick() -> int:
 	var w := _begin()
-	var r := _read(35, w)
+	var r := _read(37, w)
 	if r == null:
 		return 0
 	return r.word()
@@ -244,7 +244,7 @@ func tick() -> int:
 ## Returns the tick, with its fraction, at which proxies are drawn.
 func draw_time() -> float:
 	var w := _begin()
-	var r := _read(36, w)
+	var r := _read(38, w)
 	if r == null:
 		return 0.0
 	return r.real()
@@ -253,7 +253,7 @@ func draw_time() -> float:
 ## Returns the tick, with its fraction, at which predicted pawns are drawn.
 func predict_time() -> float:
 	var w := _begin()
-	var r := _read(37, w)
+	var r := _read(39, w)
 	if r == null:
 		return 0.0
 	return r.real()
@@ -262,7 +262,7 @@ func predict_time() -> float:
 ## Returns the player that this client is.
 func player() -> int:
 	var w := _begin()
-	var r := _read(38, w)
+	var r := _read(40, w)
 	if r == null:
 		return 0
 	return r.word()
@@ -271,7 +271,7 @@ func player() -> int:
 func _verb_player_entity(player: int) -> int:
 	var w := _begin()
 	w.word(player)
-	var r := _read(39, w)
+	var r := _read(41, w)
 	if r == null:
 		return 0
 	return r.word()
@@ -281,7 +281,7 @@ func _verb_profile_of(type: DunlinType, player: int) -> int:
 	var w := _begin()
 	w.word(type.index)
 	w.word(player)
-	var r := _run(40, w)
+	var r := _run(42, w)
 	if r == null:
 		return 0
 	return r.word()
@@ -290,7 +290,7 @@ func _verb_profile_of(type: DunlinType, player: int) -> int:
 ## Returns the name of the room's scene, which is empty if it has none.
 func scene() -> String:
 	var w := _begin()
-	var r := _read(41, w)
+	var r := _read(43, w)
 	if r == null:
 		return ""
 	return r.string()
@@ -300,7 +300,7 @@ func scene() -> String:
 func scene_id(id: int) -> String:
 	var w := _begin()
 	w.word(id)
-	var r := _read(42, w)
+	var r := _read(44, w)
 	if r == null:
 		return ""
 	return r.string()
@@ -310,7 +310,7 @@ func scene_id(id: int) -> String:
 func scene_entity(scene_id: String) -> int:
 	var w := _begin()
 	w.string(scene_id, "scene_id")
-	var r := _read(43, w)
+	var r := _read(45, w)
 	if r == null:
 		return 0
 	return r.word()
@@ -321,7 +321,7 @@ func _verb_set_input(type: DunlinType, id: int, input: Variant) -> Error:
 	w.word(type.index)
 	w.word(id)
 	type.input.write.call(w, input)
-	var r := _run(44, w)
+	var r := _run(46, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -337,7 +337,7 @@ func _verb_send(type: DunlinType, called: bool, id: int, target: int, player: in
 	w.string(group, "group")
 	w.word(team)
 	type.write.call(w, event)
-	var r := _run(45, w)
+	var r := _run(47, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -348,7 +348,7 @@ func _verb_spawn(type: DunlinType, parent: int, state: Variant) -> int:
 	w.word(type.index)
 	w.word(parent)
 	type.write.call(w, state)
-	var r := _run(46, w)
+	var r := _run(48, w)
 	if r == null:
 		return 0
 	return r.word()
@@ -358,7 +358,7 @@ func _verb_borrow(type: DunlinType, id: int) -> Variant:
 	var w := _begin()
 	w.word(type.index)
 	w.word(id)
-	var r := _run(47, w)
+	var r := _run(49, w)
 	if r == null:
 		return null
 	return type.read.call(r)
@@ -369,7 +369,7 @@ func _verb_edit(type: DunlinType, id: int, state: Variant) -> Error:
 	w.word(type.index)
 	w.word(id)
 	type.write.call(w, state)
-	var r := _run(48, w)
+	var r := _run(50, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -379,7 +379,7 @@ func _verb_edit(type: DunlinType, id: int, state: Variant) -> Error:
 func destroy(id: int) -> Error:
 	var w := _begin()
 	w.word(id)
-	var r := _run(49, w)
+	var r := _run(51, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -389,7 +389,7 @@ func destroy(id: int) -> Error:
 func teleport(id: int) -> Error:
 	var w := _begin()
 	w.word(id)
-	var r := _run(50, w)
+	var r := _run(52, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -400,7 +400,7 @@ func set_parent(id: int, parent: int) -> Error:
 	var w := _begin()
 	w.word(id)
 	w.word(parent)
-	var r := _run(51, w)
+	var r := _run(53, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -410,7 +410,7 @@ func set_parent(id: int, parent: int) -> Error:
 func freeze(id: int) -> Error:
 	var w := _begin()
 	w.word(id)
-	var r := _run(52, w)
+	var r := _run(54, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -420,7 +420,7 @@ func freeze(id: int) -> Error:
 func thaw(id: int) -> Error:
 	var w := _begin()
 	w.word(id)
-	var r := _run(53, w)
+	var r := _run(55, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -430,7 +430,7 @@ func thaw(id: int) -> Error:
 func disable(id: int) -> Error:
 	var w := _begin()
 	w.word(id)
-	var r := _run(54, w)
+	var r := _run(56, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -440,7 +440,7 @@ func disable(id: int) -> Error:
 func enable(id: int) -> Error:
 	var w := _begin()
 	w.word(id)
-	var r := _run(55, w)
+	var r := _run(57, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -450,7 +450,7 @@ func enable(id: int) -> Error:
 func request_ownership(id: int) -> Error:
 	var w := _begin()
 	w.word(id)
-	var r := _run(56, w)
+	var r := _run(58, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -461,7 +461,7 @@ func assign_control(id: int, player: int) -> Error:
 	var w := _begin()
 	w.word(id)
 	w.word(player)
-	var r := _run(57, w)
+	var r := _run(59, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -471,7 +471,7 @@ func assign_control(id: int, player: int) -> Error:
 func revoke_control(id: int) -> Error:
 	var w := _begin()
 	w.word(id)
-	var r := _run(58, w)
+	var r := _run(60, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -481,7 +481,7 @@ func revoke_control(id: int) -> Error:
 func take_control(id: int) -> Error:
 	var w := _begin()
 	w.word(id)
-	var r := _run(59, w)
+	var r := _run(61, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -491,7 +491,7 @@ func take_control(id: int) -> Error:
 func release_control(id: int) -> Error:
 	var w := _begin()
 	w.word(id)
-	var r := _run(60, w)
+	var r := _run(62, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -501,7 +501,7 @@ func _verb_invoke(type: DunlinType, name: String, argument: Variant) -> Variant:
 	var w := _begin()
 	w.string(name, "name")
 	type.write.call(w, argument)
-	var r := _run(61, w)
+	var r := _run(63, w)
 	if r == null:
 		return null
 	return type.answer.read.call(r)
@@ -515,7 +515,7 @@ func on(of: Variant, f: Callable) -> DunlinSubscription:
 		return DunlinSubscription.new()
 	var w := _begin_listening()
 	w.word(type.index)
-	return _listen(62, w, f, func(r: DunlinWordReader) -> void: f.call(type.read.call(r), DunlinOrigin._read(r)))
+	return _listen(64, w, f, func(r: DunlinWordReader) -> void: f.call(type.read.call(r), DunlinOrigin._read(r)))
 
 
 ## Hears of each entity that appears, and at once of those that are there.
@@ -526,7 +526,7 @@ func on_spawn(of: Variant, f: Callable) -> DunlinSubscription:
 		return DunlinSubscription.new()
 	var w := _begin_listening()
 	w.word(type.index)
-	return _listen(63, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), type.read.call(r)))
+	return _listen(65, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), type.read.call(r)))
 
 
 ## Hears of each entity that goes, with its last state.
@@ -537,7 +537,7 @@ func on_destroy(of: Variant, f: Callable) -> DunlinSubscription:
 		return DunlinSubscription.new()
 	var w := _begin_listening()
 	w.word(type.index)
-	return _listen(64, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), type.read.call(r)))
+	return _listen(66, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), type.read.call(r)))
 
 
 ## Is on_destroy without the state, for dropping what is kept for an entity.
@@ -548,7 +548,7 @@ func on_gone(of: Variant, f: Callable) -> DunlinSubscription:
 		return DunlinSubscription.new()
 	var w := _begin_listening()
 	w.word(type.index)
-	return _listen(65, w, f, func(r: DunlinWordReader) -> void: f.call(r.word()))
+	return _listen(67, w, f, func(r: DunlinWordReader) -> void: f.call(r.word()))
 
 
 ## Hears when drawing reaches a change of an entity.
@@ -559,7 +559,7 @@ func on_change(of: Variant, f: Callable) -> DunlinSubscription:
 		return DunlinSubscription.new()
 	var w := _begin_listening()
 	w.word(type.index)
-	return _listen(66, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), type.read.call(r), type.read.call(r)))
+	return _listen(68, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), type.read.call(r), type.read.call(r)))
 
 
 ## Hears when this client's role towards an entity changes, and at once where it has one.
@@ -570,7 +570,7 @@ func on_role(of: Variant, f: Callable) -> DunlinSubscription:
 		return DunlinSubscription.new()
 	var w := _begin_listening()
 	w.word(type.index)
-	return _listen(67, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), DunlinRole._read(r), DunlinRole._read(r)))
+	return _listen(69, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), DunlinRole._read(r), DunlinRole._read(r)))
 
 
 ## Hears when an entity joins the network or leaves it, and at once of those on it.
@@ -581,7 +581,7 @@ func on_attach(of: Variant, f: Callable) -> DunlinSubscription:
 		return DunlinSubscription.new()
 	var w := _begin_listening()
 	w.word(type.index)
-	return _listen(68, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), r.boolean()))
+	return _listen(70, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), r.boolean()))
 
 
 ## Hears when an entity is frozen or thawed.
@@ -592,18 +592,18 @@ func on_freeze(of: Variant, f: Callable) -> DunlinSubscription:
 		return DunlinSubscription.new()
 	var w := _begin_listening()
 	w.word(type.index)
-	return _listen(69, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), r.boolean()))
+	return _listen(71, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), r.boolean()))
 
 
 func _verb_on_scene(f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
-	return _listen(70, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), r.string()))
+	return _listen(72, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), r.string()))
 
 
 func _verb_scene_ready(load_id: int) -> Error:
 	var w := _begin()
 	w.word(load_id)
-	var r := _run(71, w)
+	var r := _run(73, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -613,33 +613,33 @@ func _verb_scene_ready(load_id: int) -> Error:
 ## It calls [code]f(scene_id)[/code].
 func on_scene_destroy(f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
-	return _listen(72, w, f, func(r: DunlinWordReader) -> void: f.call(r.string()))
+	return _listen(74, w, f, func(r: DunlinWordReader) -> void: f.call(r.string()))
 
 
 func _verb_on_correction(f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
-	return _listen(73, w, f, func(r: DunlinWordReader) -> void: f.call(DunlinCorrection._read(r)))
+	return _listen(75, w, f, func(r: DunlinWordReader) -> void: f.call(DunlinCorrection._read(r)))
 
 
 func _verb_on_refusal(f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
-	return _listen(74, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), r.string()))
+	return _listen(76, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), r.string()))
 
 
 func _verb_on_transfer(f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
-	return _listen(75, w, f, func(r: DunlinWordReader) -> void: f.call(r.string()))
+	return _listen(77, w, f, func(r: DunlinWordReader) -> void: f.call(r.string()))
 
 
 func _verb_on_restore(f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
-	return _listen(76, w, f, func(_r: DunlinWordReader) -> void: f.call())
+	return _listen(78, w, f, func(_r: DunlinWordReader) -> void: f.call())
 
 
 func _verb_on_outcome(type: DunlinType, f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
 	w.word(type.index)
-	return _listen(77, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), r.string(), r.string(), type.answer.read.call(r)))
+	return _listen(79, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), r.string(), r.string(), type.answer.read.call(r)))
 
 
 func _verb_ask(type: DunlinType, question: int, event: Variant) -> Error:
@@ -647,7 +647,7 @@ func _verb_ask(type: DunlinType, question: int, event: Variant) -> Error:
 	w.word(type.index)
 	w.word(question)
 	type.write.call(w, event)
-	var r := _run(78, w)
+	var r := _run(80, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -656,14 +656,14 @@ func _verb_ask(type: DunlinType, question: int, event: Variant) -> Error:
 func _verb_on_question(type: DunlinType, f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
 	w.word(type.index)
-	return _listen(79, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), type.read.call(r), DunlinOrigin._read(r)))
+	return _listen(81, w, f, func(r: DunlinWordReader) -> void: f.call(r.word(), type.read.call(r), DunlinOrigin._read(r)))
 
 
 func _verb_reply(type: DunlinType, question: int, answer: Variant) -> Error:
 	var w := _begin()
 	w.word(question)
 	type.answer.write.call(w, answer)
-	var r := _run(80, w)
+	var r := _run(82, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -674,7 +674,7 @@ func _verb_refuse(question: int, unknown: bool, why: String) -> Error:
 	w.word(question)
 	w.word(int(unknown))
 	w.string(why, "why")
-	var r := _run(81, w)
+	var r := _run(83, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -689,7 +689,7 @@ func after(of: Variant, delay: float, event: Variant = null) -> int:
 	w.word(type.index)
 	w.real(delay, "delay")
 	type.write.call(w, event)
-	var r := _run(82, w)
+	var r := _run(84, w)
 	if r == null:
 		return 0
 	return r.word()
@@ -699,35 +699,35 @@ func after(of: Variant, delay: float, event: Variant = null) -> int:
 func cancel(timer: int) -> void:
 	var w := _begin()
 	w.word(timer)
-	_read(83, w)
+	_read(85, w)
 
 
 func _verb_on_tick(f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
-	return _listen(84, w, f, func(r: DunlinWordReader) -> void: f.call(DunlinStep._read(r)))
+	return _listen(86, w, f, func(r: DunlinWordReader) -> void: f.call(DunlinStep._read(r)))
 
 
 func _verb_on_simulate(type: DunlinType, f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
 	w.word(type.index)
-	return _listen(85, w, f, func(r: DunlinWordReader) -> void: f.call(type.read.call(r), DunlinStep._read(r)))
+	return _listen(87, w, f, func(r: DunlinWordReader) -> void: f.call(type.read.call(r), DunlinStep._read(r)))
 
 
 func _verb_set_move(type: DunlinType, f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
 	w.word(type.index)
-	return _listen(86, w, f, func(r: DunlinWordReader) -> void: f.call(type.read.call(r), DunlinStep._read(r), type.input.read.call(r)))
+	return _listen(88, w, f, func(r: DunlinWordReader) -> void: f.call(type.read.call(r), DunlinStep._read(r), type.input.read.call(r)))
 
 
 func _verb_set_after_moves(f: Callable) -> DunlinSubscription:
 	var w := _begin_listening()
-	return _listen(87, w, f, func(r: DunlinWordReader) -> void: f.call(DunlinStep._read(r)))
+	return _listen(89, w, f, func(r: DunlinWordReader) -> void: f.call(DunlinStep._read(r)))
 
 
 func _verb_simulated(type: DunlinType) -> Dictionary[int, DunlinValue]:
 	var w := _begin()
 	w.word(type.index)
-	var r := _run(88, w)
+	var r := _run(90, w)
 	if r == null:
 		return {}
 	return r.entities(type)
@@ -738,7 +738,7 @@ func _verb_put_simulated(type: DunlinType, id: int, state: Variant) -> Error:
 	w.word(type.index)
 	w.word(id)
 	type.write.call(w, state)
-	var r := _run(89, w)
+	var r := _run(91, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -747,7 +747,7 @@ func _verb_put_simulated(type: DunlinType, id: int, state: Variant) -> Error:
 func _verb_wake(id: int) -> bool:
 	var w := _begin()
 	w.word(id)
-	var r := _read(90, w)
+	var r := _read(92, w)
 	if r == null:
 		return false
 	return r.boolean()
@@ -758,7 +758,7 @@ func _verb_emit_about(type: DunlinType, id: int, event: Variant) -> Error:
 	w.word(id)
 	w.word(type.index)
 	type.write.call(w, event)
-	var r := _run(91, w)
+	var r := _run(93, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -767,7 +767,7 @@ func _verb_emit_about(type: DunlinType, id: int, event: Variant) -> Error:
 func _verb_give_back(type: DunlinType, state: Variant) -> Error:
 	var w := _begin()
 	type.write.call(w, state)
-	var r := _run(92, w)
+	var r := _run(94, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -781,7 +781,7 @@ func emit(of: Variant, event: Variant = null) -> Error:
 	var w := _begin()
 	w.word(type.index)
 	type.write.call(w, event)
-	var r := _run(93, w)
+	var r := _run(95, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -795,7 +795,7 @@ func launch(of: Variant, state: Variant = null) -> Error:
 	var w := _begin()
 	w.word(type.index)
 	type.write.call(w, state)
-	var r := _run(94, w)
+	var r := _run(96, w)
 	if r == null:
 		return FAILED
 	return OK
@@ -804,7 +804,7 @@ func launch(of: Variant, state: Variant = null) -> Error:
 func _verb_random(id: int) -> float:
 	var w := _begin()
 	w.word(id)
-	var r := _run(95, w)
+	var r := _run(97, w)
 	if r == null:
 		return 0.0
 	return r.real()

@@ -8,6 +8,7 @@ import { checkPrivate, fromBase64, type JoinRequest, parseURL } from "./join.js"
 import { type CoreSource, load } from "./load.js";
 import { Reader } from "./reader.js";
 import { Session } from "./session.js";
+import { Tab } from "./tab.js";
 import { within } from "./time.js";
 import type { Stats } from "./verbs.js";
 import { type ViewPool, Views } from "./views.js";
@@ -40,6 +41,11 @@ export interface Options {
   /** The only transport to use. By default it is WebTransport, or else WebSocket. */
   transport?: Transport | undefined;
   simulate?: Network | undefined;
+  /**
+   * Milliseconds for which the player stays after the page has gone, so that a reload resumes as
+   * them: 10000 by default, and never more than the server's Grace. At 0 they leave at once.
+   */
+  reloadGrace?: number | undefined;
   /** Allows a plain http URL on another machine. Whoever can read that exchange can take the session. */
   insecure?: boolean | undefined;
   /** The core, if it is not where game.ts expects it. */
@@ -49,17 +55,21 @@ export interface Options {
 }
 
 const joinTimeout = 30_000;
+/** The most that a request can say. */
+const maxReloadGrace = 2 ** 32 - 1;
 
 /**
  * Joins the game at a URL, and resolves once the player has joined. It rejects with a Disconnect
  * if the server refuses, or after 30 seconds. Callbacks first run in update, so those that are
- * set up next miss nothing.
+ * set up next miss nothing. A page that has been reloaded resumes as the player that it was, if it
+ * gives the same name, room and token.
  */
 export async function connect(url: string | URL, game: Game, options: Options = {}): Promise<Client> {
   if (typeof (game as Partial<Game> | undefined)?.declared !== "string") {
     throw new DunlinError("invalid", "connect needs the game that a generated game.ts exports");
   }
-  const { name, room, anyRoom, token, insecure = false } = options;
+  const { name, room, anyRoom, token, insecure = false, reloadGrace = 10_000 } = options;
+  if (!(reloadGrace >= 0)) throw new DunlinError("invalid", "the option reloadGrace must be 0 or more milliseconds");
   const route = { url: parseURL(url), transports: transports(options.transport), insecure };
   if (!insecure) checkPrivate(route.url);
   const core = await Core.start(await load(options.wasm ?? game.core));
@@ -67,12 +77,14 @@ export async function connect(url: string | URL, game: Game, options: Options = 
   const request: JoinRequest = { version, gameVersion: game.version, game: game.name, name, room, token };
   if (anyRoom) Object.assign(request, { any: true, match: anyRoom });
 
-  const session = new Session(core, { ...route, request });
+  const tab = Tab.open(route.url, [name, room, anyRoom, token], Math.min(Math.ceil(reloadGrace), maxReloadGrace));
+  const session = new Session(core, { ...route, request: { ...request, reloadGrace: tab?.grace } }, tab);
   const client = new Client(core, new Catalog(game), session);
-  client.setNetwork(options.simulate ?? globalThis.dunlinNetwork ?? {});
   try {
+    client.setNetwork(options.simulate ?? globalThis.dunlinNetwork ?? {});
     await within(joinTimeout, options.signal, (signal) => session.join(signal));
   } catch (error) {
+    tab?.putBack();
     options.signal?.throwIfAborted();
     throw error;
   }

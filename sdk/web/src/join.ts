@@ -13,6 +13,9 @@ export interface JoinRequest {
   match?: Record<string, string> | undefined;
   session?: string;
   onward?: string | undefined;
+  reloadGrace?: number | undefined;
+  reloaded?: boolean;
+  leave?: boolean;
 }
 
 /** A server's answer to a join, which is good for one connection. */

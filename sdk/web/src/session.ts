@@ -2,6 +2,7 @@ import { type Connection, open, type Transport } from "./connection.js";
 import type { Core } from "./core.js";
 import { Disconnect, DunlinError, HTTPError, Refusal, report } from "./errors.js";
 import { checkPrivate, type JoinRequest, parseURL, requestTicket, type Ticket } from "./join.js";
+import type { Tab } from "./tab.js";
 import { sleep, within } from "./time.js";
 import type { Attempt } from "./verbs.js";
 
@@ -38,6 +39,7 @@ export class Session {
 
   readonly #core: Core;
   readonly #route: Route;
+  readonly #tab: Tab | undefined;
   readonly #stop = new AbortController();
   #timer: ReturnType<typeof setInterval> | undefined;
   #joined = false;
@@ -49,16 +51,18 @@ export class Session {
   #steppedAt = 0;
   #closing: Promise<void> | undefined;
 
-  constructor(core: Core, route: Route) {
+  constructor(core: Core, route: Route, tab: Tab | undefined) {
     this.#core = core;
+    this.#tab = tab;
     this.#route = route;
     core.onAttempt((attempt) => void this.#resume(attempt).catch(report));
   }
 
   /** Resolves once the player has joined. */
   async join(signal: AbortSignal): Promise<void> {
-    await this.#connectFirst(signal);
-    page?.defaultView?.addEventListener("pagehide", this.#leave, { signal: this.#stop.signal });
+    if (!(await this.#takeOver(signal))) await this.#connectFirst(this.#route.request, signal);
+    this.#tab?.settle();
+    page?.defaultView?.addEventListener("pagehide", this.#unload, { signal: this.#stop.signal });
     page?.addEventListener("freeze", this.#drop, { signal: this.#stop.signal });
     this.#timer = setInterval(this.#tend, pollEvery);
     for (this.#step("exchange"); !this.#joined; this.#step("exchange")) {
@@ -69,9 +73,35 @@ export class Session {
     this.#updatedAt = performance.now();
   }
 
+  /** Resumes the session of the tab's last page, and reports whether it has. */
+  async #takeOver(signal: AbortSignal): Promise<boolean> {
+    const tab = this.#tab;
+    if (!tab?.earlier) return false;
+    const { room, session, sent, leave } = tab.earlier;
+    const putBack = () => tab.putBack();
+    page?.defaultView?.addEventListener("pagehide", putBack);
+    try {
+      await this.#connectFirst({ ...this.#resumption(room, session), reloaded: true, leave }, signal);
+      this.#core.follow(sent);
+      return true;
+    } catch (error) {
+      if (error instanceof Refusal) tab.settle();
+      else if (!(error instanceof Disconnect) || error.reason !== "unavailable") throw error;
+      return false;
+    } finally {
+      page?.defaultView?.removeEventListener("pagehide", putBack);
+    }
+  }
+
+  /** Returns the request that resumes a session. */
+  #resumption(room: string, session: string): JoinRequest {
+    const { version, game, gameVersion, reloadGrace } = this.#route.request;
+    return { version, game, gameVersion, reloadGrace, room, session };
+  }
+
   /** Tries for as long as the core says to. */
-  async #connectFirst(signal: AbortSignal): Promise<void> {
-    const { url, request, transports } = this.#route;
+  async #connectFirst(request: JoinRequest, signal: AbortSignal): Promise<void> {
+    const { url, transports } = this.#route;
     for (const began = performance.now(); ; ) {
       try {
         const ticket = await requestTicket(url, request, signal);
@@ -106,8 +136,18 @@ export class Session {
     if (problem) throw problem;
   }
 
+  /** Hangs up as the page goes. It cannot tell a reload from the closing of its tab, so it says no goodbye. */
+  readonly #unload = (): void => {
+    const { room, session, grace } = this.ticket;
+    try {
+      if (!this.#closing && grace > 0) this.#tab?.keep(room, session, this.#core.unload());
+    } finally {
+      this.#leave();
+    }
+  };
+
   /** Leaves at once. It returns an error if something that was sent may not have arrived. */
-  readonly #leave = (): DunlinError | undefined => {
+  #leave(): DunlinError | undefined {
     try {
       this.#core.close();
       return undefined;
@@ -116,7 +156,7 @@ export class Session {
     } finally {
       this.#end(new Disconnect("closed", "the client is closed"));
     }
-  };
+  }
 
   /** Closes the connection as a lost one. Chromium would close a frozen page's WebTransport as if the player had left. */
   readonly #drop = (): void => {
@@ -194,13 +234,12 @@ export class Session {
   /** Makes one attempt that the core has asked for, and tells it how that went. */
   async #resume({ url, room, session, onward, timeout }: Attempt): Promise<void> {
     await Promise.resolve(); // the core asks in the middle of a call
-    const { request, transports, insecure } = this.#route;
-    const { version, game, gameVersion } = request;
+    const { transports, insecure } = this.#route;
     try {
       const parsed = parseURL(url);
       if (!insecure) checkPrivate(parsed);
       await within(timeout, this.#stop.signal, async (signal) => {
-        const ticket = await requestTicket(parsed, { version, game, gameVersion, room, session, onward: onward || undefined }, signal);
+        const ticket = await requestTicket(parsed, { ...this.#resumption(room, session), onward: onward || undefined }, signal);
         // A transport that opened and then carried nothing goes last.
         const silent = this.#heard ? undefined : this.connection.transport;
         const choices = [...transports].sort((a, b) => Number(a === silent) - Number(b === silent));

@@ -5,7 +5,7 @@ import type { WordReader } from "./word-reader.js";
 import type { WordWriter } from "./word-writer.js";
 
 /** Changes whenever the table of verbs does. */
-export const revision = 1594488607;
+export const revision = 1260224635;
 
 export const outcomes = ["done", "notice", "failed", "ended"] as const;
 
@@ -241,13 +241,27 @@ export abstract class Verbs {
     this.run(12, true);
   }
 
+  /** Is close with no goodbye, for a page that may be reloaded. It returns what follow needs. */
+  unload(): number {
+    this.args();
+    const r = this.run(13, true);
+    return r.uint();
+  }
+
+  /** Takes over from a page that was unloaded. It comes straight after the first connect. */
+  follow(sent: number): void {
+    const w = this.args();
+    w.uint(sent, "sent", 64);
+    this.run(14, false);
+  }
+
   /** Adds delay and loss to the real network. */
   setNetwork(rtt: number, jitter: number, loss: number): void {
     const w = this.args();
     w.float(rtt, "rtt");
     w.float(jitter, "jitter");
     w.float(loss, "loss");
-    this.run(13, false);
+    this.run(15, false);
   }
 
   /** Sets how long a correction takes to slide in, and the distance past which it snaps. */
@@ -255,13 +269,13 @@ export abstract class Verbs {
     const w = this.args();
     w.float(span, "span");
     w.float(snap, "snap");
-    this.run(14, false);
+    this.run(16, false);
   }
 
   /** Returns how the session is going. */
   stats(): Stats {
     this.args();
-    const r = this.run(15, false);
+    const r = this.run(17, false);
     return { rtt: r.float(), drawDelay: r.float(), loss: r.float(), corrections: r.int(), wrongGuesses: r.int(), pending: r.int(), bytesReceived: r.uint(), bytesSent: r.uint(), droppedPackets: r.uint() };
   }
 
@@ -270,7 +284,7 @@ export abstract class Verbs {
     const listener = this.listen((r) => f(r.string()));
     const w = this.args();
     w.uint(listener, "listener", 64);
-    this.run(16, true);
+    this.run(18, true);
     return listener;
   }
 
@@ -278,7 +292,7 @@ export abstract class Verbs {
   unsubscribe(listener: number): void {
     const w = this.args();
     w.uint(listener, "listener", 64);
-    this.run(17, false);
+    this.run(19, false);
   }
 
   /** Lists the entity, if it is here and of the type. */
@@ -287,7 +301,7 @@ export abstract class Verbs {
     w.word(versions.indexOf(version));
     w.word(of);
     w.id(id);
-    const r = this.run(18, false);
+    const r = this.run(20, false);
     return r;
   }
 
@@ -296,7 +310,7 @@ export abstract class Verbs {
     const w = this.args();
     w.word(versions.indexOf(version));
     w.word(of);
-    const r = this.run(19, false);
+    const r = this.run(21, false);
     return r;
   }
 
@@ -307,7 +321,7 @@ export abstract class Verbs {
     w.word(of);
     w.vec3(point, "point");
     w.float(radius, "radius");
-    const r = this.run(20, false);
+    const r = this.run(22, false);
     return r;
   }
 
@@ -316,7 +330,7 @@ export abstract class Verbs {
     const w = this.args();
     w.word(versions.indexOf(version));
     w.word(of);
-    const r = this.run(21, false);
+    const r = this.run(23, false);
     return r;
   }
 
@@ -325,7 +339,7 @@ export abstract class Verbs {
     const w = this.args();
     w.word(versions.indexOf(version));
     w.id(id);
-    const r = this.run(22, false);
+    const r = this.run(24, false);
     return r.uint();
   }
 
@@ -334,7 +348,7 @@ export abstract class Verbs {
     const w = this.args();
     w.word(versions.indexOf(version));
     w.id(id);
-    const r = this.run(23, false);
+    const r = this.run(25, false);
     return r.pose(into);
   }
 
@@ -343,7 +357,7 @@ export abstract class Verbs {
     const w = this.args();
     w.word(versions.indexOf(version));
     w.id(id);
-    const r = this.run(24, false);
+    const r = this.run(26, false);
     return r.pose(into);
   }
 
@@ -351,7 +365,7 @@ export abstract class Verbs {
   typeOf(id: ID): number {
     const w = this.args();
     w.id(id);
-    const r = this.run(25, false);
+    const r = this.run(27, false);
     return r.int();
   }
 
@@ -359,7 +373,7 @@ export abstract class Verbs {
   role(id: ID): Role {
     const w = this.args();
     w.id(id);
-    const r = this.run(26, false);
+    const r = this.run(28, false);
     return { owner: r.bool(), controller: r.bool(), predicted: r.bool() };
   }
 
@@ -367,7 +381,7 @@ export abstract class Verbs {
   isOwner(id: ID): boolean {
     const w = this.args();
     w.id(id);
-    const r = this.run(27, false);
+    const r = this.run(29, false);
     return r.bool();
   }
 
@@ -375,7 +389,7 @@ export abstract class Verbs {
   hasControl(id: ID): boolean {
     const w = this.args();
     w.id(id);
-    const r = this.run(28, false);
+    const r = this.run(30, false);
     return r.bool();
   }
 
@@ -383,7 +397,7 @@ export abstract class Verbs {
   owner(id: ID): PlayerID | undefined {
     const w = this.args();
     w.id(id);
-    const r = this.run(29, false);
+    const r = this.run(31, false);
     return r.anyPlayer();
   }
 
@@ -391,7 +405,7 @@ export abstract class Verbs {
   controller(id: ID): PlayerID | undefined {
     const w = this.args();
     w.id(id);
-    const r = this.run(30, false);
+    const r = this.run(32, false);
     return r.anyPlayer();
   }
 
@@ -399,7 +413,7 @@ export abstract class Verbs {
   isFrozen(id: ID): boolean {
     const w = this.args();
     w.id(id);
-    const r = this.run(31, false);
+    const r = this.run(33, false);
     return r.bool();
   }
 
@@ -407,7 +421,7 @@ export abstract class Verbs {
   isDisabled(id: ID): boolean {
     const w = this.args();
     w.id(id);
-    const r = this.run(32, false);
+    const r = this.run(34, false);
     return r.bool();
   }
 
@@ -416,7 +430,7 @@ export abstract class Verbs {
     const w = this.args();
     w.id(a);
     w.id(b);
-    const r = this.run(33, false);
+    const r = this.run(35, false);
     return r.bool();
   }
 
@@ -424,35 +438,35 @@ export abstract class Verbs {
   status(id: ID): Status {
     const w = this.args();
     w.id(id);
-    const r = this.run(34, false);
+    const r = this.run(36, false);
     return statuses[r.int()]!;
   }
 
   /** Returns the tick being simulated. */
   tick(): number {
     this.args();
-    const r = this.run(35, false);
+    const r = this.run(37, false);
     return r.uint();
   }
 
   /** Returns the tick, with its fraction, at which proxies are drawn. */
   drawTime(): number {
     this.args();
-    const r = this.run(36, false);
+    const r = this.run(38, false);
     return r.float();
   }
 
   /** Returns the tick, with its fraction, at which predicted pawns are drawn. */
   predictTime(): number {
     this.args();
-    const r = this.run(37, false);
+    const r = this.run(39, false);
     return r.float();
   }
 
   /** Returns the player that this client is. */
   player(): PlayerID {
     this.args();
-    const r = this.run(38, false);
+    const r = this.run(40, false);
     return r.uint();
   }
 
@@ -460,7 +474,7 @@ export abstract class Verbs {
   playerEntity(player: PlayerID): ID {
     const w = this.args();
     w.player(player);
-    const r = this.run(39, false);
+    const r = this.run(41, false);
     return r.uint();
   }
 
@@ -469,14 +483,14 @@ export abstract class Verbs {
     const w = this.args();
     w.word(of);
     w.player(player);
-    const r = this.run(40, false);
+    const r = this.run(42, false);
     return r.uint();
   }
 
   /** Returns the name of the room's scene, which is empty if it has none. */
   scene(): string {
     this.args();
-    const r = this.run(41, false);
+    const r = this.run(43, false);
     return r.string();
   }
 
@@ -484,7 +498,7 @@ export abstract class Verbs {
   sceneID(id: ID): string {
     const w = this.args();
     w.id(id);
-    const r = this.run(42, false);
+    const r = this.run(44, false);
     return r.string();
   }
 
@@ -492,7 +506,7 @@ export abstract class Verbs {
   sceneEntity(sceneID: string): ID {
     const w = this.args();
     w.string(sceneID, "sceneID");
-    const r = this.run(43, false);
+    const r = this.run(45, false);
     return r.uint();
   }
 
@@ -502,7 +516,7 @@ export abstract class Verbs {
     w.word(of);
     w.id(id);
     inputCodec.write(w, input);
-    this.run(44, false);
+    this.run(46, false);
   }
 
   /** Sends an event. If called is set, it is about the entity. The target is that of the wire format. */
@@ -516,7 +530,7 @@ export abstract class Verbs {
     w.string(group, "group");
     w.int(team, "team", 64);
     eventCodec.write(w, event);
-    this.run(45, true);
+    this.run(47, true);
   }
 
   /** Makes an entity that this client owns. */
@@ -525,7 +539,7 @@ export abstract class Verbs {
     w.word(of);
     w.id(parent);
     stateCodec.write(w, state);
-    const r = this.run(46, true);
+    const r = this.run(48, true);
     return r.uint();
   }
 
@@ -534,7 +548,7 @@ export abstract class Verbs {
     const w = this.args();
     w.word(of);
     w.id(id);
-    const r = this.run(47, false);
+    const r = this.run(49, false);
     return stateCodec.read(r, stateCodec.zero());
   }
 
@@ -544,21 +558,21 @@ export abstract class Verbs {
     w.word(of);
     w.id(id);
     stateCodec.write(w, state);
-    this.run(48, true);
+    this.run(50, true);
   }
 
   /** Asks the server to end an entity that this client owns. */
   destroy(id: ID): void {
     const w = this.args();
     w.id(id);
-    this.run(49, true);
+    this.run(51, true);
   }
 
   /** Marks this tick's change of an entity's pose as a jump. */
   teleport(id: ID): void {
     const w = this.args();
     w.id(id);
-    this.run(50, true);
+    this.run(52, true);
   }
 
   /** Makes an entity the child of another, or of none. */
@@ -566,42 +580,42 @@ export abstract class Verbs {
     const w = this.args();
     w.id(id);
     w.id(parent);
-    this.run(51, true);
+    this.run(53, true);
   }
 
   /** Stops all work on an entity, once its state has been sent. */
   freeze(id: ID): void {
     const w = this.args();
     w.id(id);
-    this.run(52, true);
+    this.run(54, true);
   }
 
   /** Undoes freeze. */
   thaw(id: ID): void {
     const w = this.args();
     w.id(id);
-    this.run(53, true);
+    this.run(55, true);
   }
 
   /** Stops an entity's Move and simulation. */
   disable(id: ID): void {
     const w = this.args();
     w.id(id);
-    this.run(54, true);
+    this.run(56, true);
   }
 
   /** Undoes disable. */
   enable(id: ID): void {
     const w = this.args();
     w.id(id);
-    this.run(55, true);
+    this.run(57, true);
   }
 
   /** Asks for a transferable entity. */
   requestOwnership(id: ID): void {
     const w = this.args();
     w.id(id);
-    this.run(56, true);
+    this.run(58, true);
   }
 
   /** Makes a player an entity's controller. */
@@ -609,28 +623,28 @@ export abstract class Verbs {
     const w = this.args();
     w.id(id);
     w.player(player);
-    this.run(57, true);
+    this.run(59, true);
   }
 
   /** Takes control of an entity from whoever has it. */
   revokeControl(id: ID): void {
     const w = this.args();
     w.id(id);
-    this.run(58, true);
+    this.run(60, true);
   }
 
   /** Makes this client the controller of an entity that it owns. */
   takeControl(id: ID): void {
     const w = this.args();
     w.id(id);
-    this.run(59, true);
+    this.run(61, true);
   }
 
   /** Undoes takeControl. */
   releaseControl(id: ID): void {
     const w = this.args();
     w.id(id);
-    this.run(60, true);
+    this.run(62, true);
   }
 
   /** Calls a function that the game declares with wasm.Func. */
@@ -638,7 +652,7 @@ export abstract class Verbs {
     const w = this.args();
     w.string(name, "name");
     argumentCodec.write(w, argument);
-    const r = this.run(61, true);
+    const r = this.run(63, true);
     return resultCodec.read(r, resultCodec.zero());
   }
 
@@ -648,7 +662,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(listener, "listener", 64);
     w.word(of);
-    this.run(62, true);
+    this.run(64, true);
     return listener;
   }
 
@@ -658,7 +672,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(listener, "listener", 64);
     w.word(of);
-    this.run(63, true);
+    this.run(65, true);
     return listener;
   }
 
@@ -668,7 +682,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(listener, "listener", 64);
     w.word(of);
-    this.run(64, true);
+    this.run(66, true);
     return listener;
   }
 
@@ -678,7 +692,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(listener, "listener", 64);
     w.word(of);
-    this.run(65, true);
+    this.run(67, true);
     return listener;
   }
 
@@ -688,7 +702,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(listener, "listener", 64);
     w.word(of);
-    this.run(66, true);
+    this.run(68, true);
     return listener;
   }
 
@@ -698,7 +712,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(listener, "listener", 64);
     w.word(of);
-    this.run(67, true);
+    this.run(69, true);
     return listener;
   }
 
@@ -708,7 +722,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(listener, "listener", 64);
     w.word(of);
-    this.run(68, true);
+    this.run(70, true);
     return listener;
   }
 
@@ -718,7 +732,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(listener, "listener", 64);
     w.word(of);
-    this.run(69, true);
+    this.run(71, true);
     return listener;
   }
 
@@ -727,7 +741,7 @@ export abstract class Verbs {
     const listener = this.listen((r) => f(r.uint(), r.string()));
     const w = this.args();
     w.uint(listener, "listener", 64);
-    this.run(70, true);
+    this.run(72, true);
     return listener;
   }
 
@@ -735,7 +749,7 @@ export abstract class Verbs {
   sceneReady(load: number): void {
     const w = this.args();
     w.uint(load, "load", 64);
-    this.run(71, false);
+    this.run(73, false);
   }
 
   /** Hears of each entity of this scene that is destroyed. */
@@ -743,7 +757,7 @@ export abstract class Verbs {
     const listener = this.listen((r) => f(r.string()));
     const w = this.args();
     w.uint(listener, "listener", 64);
-    this.run(72, true);
+    this.run(74, true);
     return listener;
   }
 
@@ -752,7 +766,7 @@ export abstract class Verbs {
     const listener = this.listen((r) => f({ entity: r.uint(), tick: r.uint(), field: r.string(), distance: r.float(), guessed: r.uint() }));
     const w = this.args();
     w.uint(listener, "listener", 64);
-    this.run(73, true);
+    this.run(75, true);
     return listener;
   }
 
@@ -761,7 +775,7 @@ export abstract class Verbs {
     const listener = this.listen((r) => f(r.uint(), r.string()));
     const w = this.args();
     w.uint(listener, "listener", 64);
-    this.run(74, true);
+    this.run(76, true);
     return listener;
   }
 
@@ -770,7 +784,7 @@ export abstract class Verbs {
     const listener = this.listen((r) => f(r.string()));
     const w = this.args();
     w.uint(listener, "listener", 64);
-    this.run(75, true);
+    this.run(77, true);
     return listener;
   }
 
@@ -779,7 +793,7 @@ export abstract class Verbs {
     const listener = this.listen(() => f());
     const w = this.args();
     w.uint(listener, "listener", 64);
-    this.run(76, true);
+    this.run(78, true);
     return listener;
   }
 
@@ -789,7 +803,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(listener, "listener", 64);
     w.word(of);
-    this.run(77, true);
+    this.run(79, true);
     return listener;
   }
 
@@ -799,7 +813,7 @@ export abstract class Verbs {
     w.word(of);
     w.uint(question, "question", 64);
     eventCodec.write(w, event);
-    this.run(78, true);
+    this.run(80, true);
   }
 
   /** Hears the questions of a type, in place of any earlier listener. Answer each with reply or refuse. */
@@ -808,7 +822,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(listener, "listener", 64);
     w.word(of);
-    this.run(79, true);
+    this.run(81, true);
     return listener;
   }
 
@@ -817,7 +831,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(question, "question", 64);
     resultCodec.write(w, answer);
-    this.run(80, true);
+    this.run(82, true);
   }
 
   /** Refuses a question, or says that its outcome is unknown. */
@@ -826,7 +840,7 @@ export abstract class Verbs {
     w.uint(question, "question", 64);
     w.bool(unknown, "unknown");
     w.string(why, "why");
-    this.run(81, true);
+    this.run(83, true);
   }
 
   /** Has this client hear an event after some play, and returns the timer. */
@@ -835,7 +849,7 @@ export abstract class Verbs {
     w.word(of);
     w.float(delay, "delay");
     eventCodec.write(w, event);
-    const r = this.run(82, false);
+    const r = this.run(84, false);
     return r.uint();
   }
 
@@ -843,7 +857,7 @@ export abstract class Verbs {
   cancel(timer: number): void {
     const w = this.args();
     w.uint(timer, "timer", 64);
-    this.run(83, false);
+    this.run(85, false);
   }
 
   /** Hears of every tick, before its inputs are read. */
@@ -851,7 +865,7 @@ export abstract class Verbs {
     const listener = this.listen((r) => f({ tick: r.uint(), dt: r.float(), self: r.uint(), first: r.bool(), missing: r.bool() }));
     const w = this.args();
     w.uint(listener, "listener", 64);
-    this.run(84, true);
+    this.run(86, true);
     return listener;
   }
 
@@ -861,7 +875,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(listener, "listener", 64);
     w.word(of);
-    this.run(85, true);
+    this.run(87, true);
     return listener;
   }
 
@@ -871,7 +885,7 @@ export abstract class Verbs {
     const w = this.args();
     w.uint(listener, "listener", 64);
     w.word(of);
-    this.run(86, true);
+    this.run(88, true);
     return listener;
   }
 
@@ -880,7 +894,7 @@ export abstract class Verbs {
     const listener = this.listen((r) => f({ tick: r.uint(), dt: r.float(), self: r.uint(), first: r.bool(), missing: r.bool() }));
     const w = this.args();
     w.uint(listener, "listener", 64);
-    this.run(87, true);
+    this.run(89, true);
     return listener;
   }
 
@@ -888,7 +902,7 @@ export abstract class Verbs {
   simulated(of: number): WordReader {
     const w = this.args();
     w.word(of);
-    const r = this.run(88, false);
+    const r = this.run(90, false);
     return r;
   }
 
@@ -898,14 +912,14 @@ export abstract class Verbs {
     w.word(of);
     w.id(id);
     stateCodec.write(w, state);
-    this.run(89, true);
+    this.run(91, true);
   }
 
   /** Thaws an entity that this client owns or predicts, and reports whether it is now one of those. */
   wake(id: ID): boolean {
     const w = this.args();
     w.id(id);
-    const r = this.run(90, true);
+    const r = this.run(92, true);
     return r.bool();
   }
 
@@ -915,14 +929,14 @@ export abstract class Verbs {
     w.id(id);
     w.word(of);
     eventCodec.write(w, event);
-    this.run(91, true);
+    this.run(93, true);
   }
 
   /** Sets the state that is lent. Without this call it stays as it was. */
   giveBack<State>(state: Init<State> | undefined, stateCodec: Codec<State>): void {
     const w = this.args();
     stateCodec.write(w, state);
-    this.run(92, true);
+    this.run(94, true);
   }
 
   /** Sends an event about the entity whose state is lent. */
@@ -930,7 +944,7 @@ export abstract class Verbs {
     const w = this.args();
     w.word(of);
     eventCodec.write(w, event);
-    this.run(93, true);
+    this.run(95, true);
   }
 
   /** Spawns a pawn from the Move that is running. */
@@ -938,14 +952,14 @@ export abstract class Verbs {
     const w = this.args();
     w.word(of);
     stateCodec.write(w, state);
-    this.run(94, true);
+    this.run(96, true);
   }
 
   /** Returns the next of the numbers, from 0 to below 1, that every peer has for an entity and this tick. 0 stands for the lent one. */
   random(id: ID): number {
     const w = this.args();
     w.id(id);
-    const r = this.run(95, false);
+    const r = this.run(97, false);
     return r.float();
   }
 }

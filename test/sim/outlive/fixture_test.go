@@ -72,6 +72,7 @@ func (s *story) rules(room *server.Room) {
 	})
 	room.OnAway(func(p *server.Player) { s.told = append(s.told, "away "+p.Name) })
 	room.OnBack(func(p *server.Player) { s.told = append(s.told, "back "+p.Name) })
+	room.OnReload(func(p *server.Player) { s.told = append(s.told, "reload "+p.Name) })
 	room.OnLeave(func(p *server.Player) {
 		s.told = append(s.told, fmt.Sprint("leave ", p.Name, ", ", p.LeaveReason().Reason))
 	})
@@ -102,12 +103,17 @@ type player struct {
 }
 
 func (s *story) join(name string, link simtest.Link) *player {
-	p := &player{Client: s.Join(name, link)}
+	p := watch(s.Join(name, link))
+	s.Run(time.Second)
+	return p
+}
+
+func watch(c *client.Client) *player {
+	p := &player{Client: c}
 	dunlin.On(p, func(_ dunlin.Origin, n Note) { p.notes = append(p.notes, n.N) })
 	dunlin.OnSpawn(p, func(dunlin.ID, Walker) { p.spawns++ })
 	dunlin.OnDestroy(p, func(dunlin.ID, Walker) { p.destroys++ })
 	p.OnRestore(func() { p.restores++ })
-	s.Run(time.Second)
 	return p
 }
 

@@ -37,10 +37,12 @@ func TestBothEndsAreToldWhatAnEndingCouldNotDeliver(t *testing.T) {
 	}
 }
 
-func TestAPageThatGoesSaysGoodbyeInBand(t *testing.T) {
+func TestAPageWithNoStorageSaysGoodbyeInBandAsItGoes(t *testing.T) {
 	eachTransport(t, func(t *testing.T, b *chromium.Browser, transport string) {
 		a := serve(t, server.Config{})
-		p := play(t, b, a.url, over(transport))
+		p := open(t, b, a.url)
+		p.Eval(t, `Object.defineProperty(globalThis, "sessionStorage", { get() { throw new Error("forbidden") } });
+			join("/", `+over(transport)+`)`, nil)
 		// Neither transport can now tell the server anything by closing.
 		p.Eval(t, `WebTransport.prototype.close = WebSocket.prototype.close = () => {};
 			dispatchEvent(new Event("pagehide"))`, nil)

@@ -106,18 +106,24 @@ func TestAPredictedWalkerRunsTheObstacleCourseWithNoCorrection(t *testing.T) {
 	})
 }
 
-func TestClosingTheTabLeavesAtOnce(t *testing.T) {
+func TestAPlayerLeavesWithTheirPage(t *testing.T) {
 	eachTransport(t, func(t *testing.T, b *chromium.Browser, transport string) {
 		a := serve(t, server.Config{})
-		for _, leave := range []func(tab){
-			func(p tab) { p.Close(t) },
-			func(p tab) { p.Call(t, "Page.navigate", map[string]string{"url": a.url + "/healthz"}, nil) },
-			func(p tab) { p.Eval(t, "client.close()", nil) },
+		closeTab := func(p tab) { p.Close(t) }
+		navigate := func(p tab) { p.Call(t, "Page.navigate", map[string]string{"url": a.url + "/healthz"}, nil) }
+		for i, way := range []struct {
+			reloadGrace int
+			leave       func(tab)
+		}{
+			{0, closeTab},
+			{100, closeTab},
+			{100, navigate},
+			{600_000, func(p tab) { p.Eval(t, "client.close()", nil) }},
 		} {
 			// A player who is only lost would time out, after the grace period.
-			leave(play(t, b, a.url, over(transport)))
-			if (<-a.left).Reason != dunlin.Closed {
-				t.Error("the server did not hear that the player has left")
+			way.leave(play(t, b, a.url, fmt.Sprintf("{transport: %q, reloadGrace: %d}", transport, way.reloadGrace)))
+			if why := <-a.left; why.Reason != dunlin.Closed {
+				t.Errorf("in way %d, the player has left with %v", i, why)
 			}
 		}
 	})

@@ -48,6 +48,7 @@ func TestPagePlaysWithNoErrorAndPlayersWordsStayText(t *testing.T) {
 	shows(t, ann, "#scores span", long)
 	shows(t, ann, ".tag span", long)
 	ann.Wait(t, `client.players().at(-1).id === 3 && document.querySelector("header").scrollWidth <= document.querySelector("header").clientWidth`)
+	eve.Eval(t, `client.close()`, nil) // or she would be waited for, in case this is a reload
 	eve.Close(t)
 	shows(t, ann, "#lines li", long+" left.")
 

@@ -2,9 +2,13 @@ import { element } from "./dom.js";
 
 const query = new URLSearchParams(location.search);
 
+/** The name to join with. It is kept in the history's state, since a reload resumes only under the same one. */
+export const firstName = (history.state as string | null) ?? (query.get("name") || `Guest ${Math.floor(10 + 90 * Math.random())}`);
+history.replaceState(firstName, "");
+
 /** What the page's address asks for, as in ?name=Ann&room=ours&quality=low. */
 export const asked = {
-  name: query.get("name") || `Guest ${Math.floor(10 + 90 * Math.random())}`,
+  name: query.get("name") || firstName,
   room: query.get("room") ?? undefined,
   fine: query.get("quality") !== "low",
 };
@@ -18,7 +22,7 @@ function addressWith(key: string, value: string): string {
 
 /** Changes the page's address without leaving the page, for the next time that it loads. */
 export function remember(key: string, value: string): void {
-  history.replaceState(null, "", addressWith(key, value));
+  history.replaceState(firstName, "", addressWith(key, value));
   linkQuality();
 }
 

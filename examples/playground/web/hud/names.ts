@@ -1,6 +1,6 @@
 import { toServer, type Client, type PlayerID } from "@dunlin-net/web";
 import { Profile, Rename } from "../gen/game.js";
-import { asked, remember } from "./address.js";
+import { asked, firstName, remember } from "./address.js";
 import { blur, element } from "./dom.js";
 
 /** Returns what a player is called now, or undefined if they have left. */
@@ -14,6 +14,7 @@ export function wireRename(client: Client): void {
   const input = element("#rename input", HTMLInputElement);
   input.value = asked.name;
   input.disabled = false;
+  if (asked.name !== firstName) client.send(Rename, toServer, { name: asked.name }); // a reload may have come too late to resume
   element("#rename", HTMLFormElement).addEventListener("submit", (event) => {
     event.preventDefault();
     const name = input.value.trim();

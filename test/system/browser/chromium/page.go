@@ -38,6 +38,14 @@ func (b *Browser) Open(t testing.TB, url string) *Page {
 	return p
 }
 
+// Reload reloads the page, and waits until it has loaded.
+func (p *Page) Reload(t testing.TB) {
+	t.Helper()
+	p.Eval(t, "globalThis.beforeReload = true", nil)
+	p.Call(t, "Page.reload", nil, nil)
+	p.Wait(t, `!globalThis.beforeReload && document.readyState === "complete"`)
+}
+
 // Call runs any method of the DevTools protocol. Params and result may be nil.
 func (p *Page) Call(t testing.TB, method string, params, result any) {
 	t.Helper()
