@@ -48,6 +48,14 @@ type Copy struct {
 // Gone reports whether the entity has been removed from its world.
 func (e *Entity) Gone() bool { return e.removed }
 
+// Peek returns a kind's value in the entity's drawn state, or nil. It is not a copy.
+func (e *Entity) Peek(k Kind) unsafe.Pointer {
+	if e == nil || e.Drawn.State == nil {
+		return nil
+	}
+	return k.in(e.Table, e.Drawn.State)
+}
+
 // A Column keeps a T beside each entity of a world, in one dense array. Whoever removes
 // an entity first clears its place, which a later entity will have.
 type Column[T any] struct{ values []*T }

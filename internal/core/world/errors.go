@@ -2,7 +2,7 @@ package world
 
 import (
 	"errors"
-	"fmt"
+	"strconv"
 )
 
 // Errors of the verbs. Package dunlin documents those that it shows.
@@ -18,9 +18,19 @@ var (
 )
 
 // Blame returns err as said of an entity.
-func Blame(id ID, err error) error {
-	if id == 0 {
-		return fmt.Errorf("entity 0, as of a player who has none yet: %w", err)
+func Blame(id ID, err error) error { return &blame{id, err} }
+
+// A blame is put into words only if it is read, since games ignore some in every frame.
+type blame struct {
+	id  ID
+	err error
+}
+
+func (b *blame) Unwrap() error { return b.err }
+
+func (b *blame) Error() string {
+	if b.id == 0 {
+		return "entity 0, as of a player who has none yet: " + b.err.Error()
 	}
-	return fmt.Errorf("entity %d: %w", id, err)
+	return "entity " + strconv.FormatUint(uint64(b.id), 10) + ": " + b.err.Error()
 }

@@ -164,5 +164,8 @@ func (s *meanings) compare(a, b schema.Row) (m meaning) {
 
 func (s *meanings) comparePacked(a, b schema.Row) meaning {
 	defer s.layout.Open(&a, &b).Close()
+	if a.IsCopyOf(b) {
+		return 0
+	}
 	return s.compare(a, b)
 }

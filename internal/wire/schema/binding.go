@@ -11,9 +11,10 @@ import (
 // struct. Fields are matched by name: one that the struct lacks is dropped on
 // the way in and zero on the way out.
 type Binding struct {
-	goType    reflect.Type
+	goType    memoryType
 	ops       []op
-	shared    bool // a plain copy shares memory with its original
+	shared    []*op // see sharedOf
+	settling  settling
 	pose      []channel
 	floats    int // how many floats a pose has
 	allFloats int // and how many the struct has
@@ -23,16 +24,24 @@ type Binding struct {
 
 // An op handles one leaf, slice, map or pointer. Structs and arrays are flattened.
 type op struct {
-	*Field      // the field as the row has it
-	goType      reflect.Type
+	*Field           // the field as the row has it
+	Kind        Kind // the field's, at hand
 	offset      uintptr
-	width       uintptr // the bytes of an integer in memory
+	width       uintptr // the bytes of a number in memory, or of one item
 	num, text   int
-	scales      [2]scale // stepped, exact
+	alike       int // how many of the ops that follow are the rest of its array of numbers
 	lo, hi      int64
+	scales      [2]scale // stepped, exact
 	unitSquared int64
+	goType      memoryType
+	contents
+}
 
-	item                []op // for one item of a slice, map or pointer
+// contents says what is in a slice, map or pointer.
+type contents struct {
+	item                []op  // for one item
+	shared              []*op // see sharedOf
+	itemType            memoryType
 	itemNums, itemTexts int
 
 	// Only a map has these.
@@ -44,12 +53,12 @@ type op struct {
 // Bind returns the binding between the rows of wire and the Go type that local
 // describes. The two may be the same.
 func Bind(wire, local *Field) (*Binding, error) {
-	ops, err := bind(nil, wire, local, 0, 0, 0)
+	ops, err := bind(make([]op, 0, min(wire.ops(), local.ops())), wire, local, 0, 0, 0)
 	if err != nil {
 		return nil, err
 	}
-	b := &Binding{goType: local.goType, ops: ops, spares: newSpareRows(wire, 0)}
-	b.shared = slices.ContainsFunc(ops, func(o op) bool { return o.Kind == Bytes || o.Kind == Token || o.Kind > Array })
+	b := &Binding{goType: newMemoryType(local.goType), ops: ops, spares: newSpareRows(wire, 0)}
+	b.shared, b.settling = sharedOf(ops), newSettling(ops)
 	b.findPose()
 	return b, nil
 }
@@ -80,13 +89,17 @@ func bind(ops []op, wire, local *Field, offset uintptr, num, text int) (_ []op, 
 		return ops, nil
 	case Array:
 		nums, texts := wire.Fields[0].size()
+		first, item := len(ops), wire.Fields[0].Kind
 		for i := 0; i < min(wire.Len, local.Len) && err == nil; i++ {
 			itemOffset := offset + uintptr(i)*local.goType.Elem().Size()
 			ops, err = bind(ops, wire.Fields[0], local.Fields[0], itemOffset, num+i*nums, text+i*texts)
 		}
+		if len(ops) > first && (item.integer() || item == Float || item == Vec2 || item == Vec3) {
+			ops[first].alike = len(ops) - first - 1
+		}
 		return ops, err
 	}
-	o := op{Field: wire, goType: local.goType, offset: offset, width: local.goType.Size(), num: num, text: text}
+	o := op{Field: wire, Kind: wire.Kind, goType: newMemoryType(local.goType), offset: offset, width: local.goType.Size(), num: num, text: text}
 	switch {
 	case wire.Kind.integer():
 		o.lo, o.hi = wire.intRange()
@@ -96,9 +109,10 @@ func bind(ops []op, wire, local *Field, offset uintptr, num, text int) (_ []op, 
 			o.unitSquared = unitSquared(wire.Step)
 		}
 	case wire.Kind > Array:
-		o.width = local.goType.Elem().Size()
+		o.width, o.itemType = local.goType.Elem().Size(), newMemoryType(local.goType.Elem())
 		o.itemNums, o.itemTexts = wire.Fields[0].size()
 		o.item, err = bind(nil, wire.Fields[0], local.Fields[0], 0, 0, 0)
+		o.shared = sharedOf(o.item)
 	}
 	if wire.Kind == Map && err == nil {
 		var keys []op
@@ -108,6 +122,20 @@ func bind(ops []op, wire, local *Field, offset uintptr, num, text int) (_ []op, 
 		}
 	}
 	return append(ops, o), err
+}
+
+// ops returns the most ops that f takes.
+func (f *Field) ops() (n int) {
+	switch f.Kind {
+	case Struct:
+		for _, member := range f.Fields {
+			n += member.ops()
+		}
+		return n
+	case Array:
+		return f.Len * f.Fields[0].ops()
+	}
+	return 1
 }
 
 func (f *Field) kindName() string {
@@ -125,7 +153,30 @@ func (o *op) scale(exact bool) *scale {
 }
 
 // value returns the field at p as a reflect.Value that can be set.
-func (o *op) value(p unsafe.Pointer) reflect.Value { return reflect.NewAt(o.goType, p).Elem() }
+func (o *op) value(p unsafe.Pointer) reflect.Value { return o.goType.at(p) }
+
+// A memoryType is a Go type whose values are found by their address.
+type memoryType struct {
+	reflect.Type
+	pointer any // a nil pointer to it
+}
+
+func newMemoryType(t reflect.Type) memoryType {
+	return memoryType{t, reflect.NewAt(t, nil).Interface()}
+}
+
+// at is reflect.NewAt(t, p).Elem(), without its search for the type of the pointer.
+func (t *memoryType) at(p unsafe.Pointer) reflect.Value {
+	pointer := t.pointer
+	(*interfaceHeader)(unsafe.Pointer(&pointer)).data = p
+	return reflect.ValueOf(pointer).Elem()
+}
+
+// new returns a new zero value.
+func (t *memoryType) new() unsafe.Pointer { return reflect.New(t.Type).UnsafePointer() }
+
+// interfaceHeader is the memory of an interface that holds a pointer.
+type interfaceHeader struct{ goType, data unsafe.Pointer }
 
 // sliceHeader is the memory of a slice.
 type sliceHeader struct {
@@ -147,16 +198,17 @@ func (o *op) items(p unsafe.Pointer) (first unsafe.Pointer, n int) {
 
 // makeItems points the slice or pointer at p to n new zero items.
 func (o *op) makeItems(p unsafe.Pointer, n int) (first unsafe.Pointer) {
-	v := o.value(p)
-	switch {
-	case n == 0:
-		v.SetZero()
-	case o.Kind == Slice:
-		v.Set(reflect.MakeSlice(o.goType, n, n))
-	default:
-		*(*unsafe.Pointer)(p) = reflect.New(o.goType.Elem()).UnsafePointer()
+	if o.Kind == Slice {
+		if n > 0 {
+			first = reflect.MakeSlice(o.goType.Type, n, n).UnsafePointer()
+		}
+		*(*sliceHeader)(p) = sliceHeader{first, n, n}
+		return first
 	}
-	first, _ = o.items(p)
+	if n > 0 {
+		first = o.itemType.new()
+	}
+	*(*unsafe.Pointer)(p) = first
 	return first
 }
 
@@ -201,14 +253,14 @@ func (o *op) setInt(p unsafe.Pointer, v int64) {
 // getFloat returns float i of the field at p.
 func getFloat(p unsafe.Pointer, i int, narrow bool) float64 {
 	if narrow {
-		return float64(*(*float32)(p))
+		return float64(*(*float32)(unsafe.Add(p, 4*i)))
 	}
 	return *(*float64)(unsafe.Add(p, 8*i))
 }
 
 func setFloat(p unsafe.Pointer, i int, narrow bool, v float64) {
 	if narrow {
-		*(*float32)(p) = float32(v)
+		*(*float32)(unsafe.Add(p, 4*i)) = float32(v)
 		return
 	}
 	*(*float64)(unsafe.Add(p, 8*i)) = v

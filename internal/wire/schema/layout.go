@@ -50,6 +50,7 @@ type Layout struct {
 // caller's own use, which everyone is sent. An exact layout ignores steps.
 func NewLayout(f *Field, counters int, exact bool) *Layout {
 	l := &Layout{exact: exact, counters: counters, spares: newSpareRows(f, counters)}
+	l.Groups = make([]Group, 0, f.Lanes()+counters)
 	l.add(f)
 	for range counters {
 		l.addNumbers(Group{Size: 1, lo: math.MinInt64, hi: math.MaxInt64})

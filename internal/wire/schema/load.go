@@ -45,7 +45,7 @@ func (l *loader) fault(o *op, cut bool, err error) {
 }
 
 func (l *loader) load(ops []op, r Row, base unsafe.Pointer) {
-	for i := range ops {
+	for i := 0; i < len(ops); i += 1 + ops[i].alike {
 		o := &ops[i]
 		p := unsafe.Add(base, o.offset)
 		switch o.Kind {
@@ -54,7 +54,9 @@ func (l *loader) load(ops []op, r Row, base unsafe.Pointer) {
 		case Quat:
 			l.loadQuat(o, r.Nums[o.num:], p)
 		case Int, Uint:
-			r.Nums[o.num] = o.clampInt(p)
+			for j := range 1 + o.alike {
+				r.Nums[o.num+j] = o.clampInt(o.itemAt(p, j))
+			}
 		case Bool, Trigger:
 			r.Nums[o.num] = o.getInt(p)
 		case String:
@@ -73,7 +75,7 @@ func (l *loader) load(ops []op, r Row, base unsafe.Pointer) {
 
 func (l *loader) loadFloats(o *op, lanes []int64, p unsafe.Pointer) {
 	s := o.scale(l.exact)
-	for i := range o.Kind.floats() {
+	for i := range o.Kind.floats() * (1 + o.alike) {
 		v := getFloat(p, i, s.narrow)
 		if !(v >= s.min && v <= s.max) {
 			v = l.mendFloat(o, v, s.value(lanes[i]))
@@ -206,41 +208,4 @@ func (l *loader) loadItems(o *op, r Row, p unsafe.Pointer) {
 		Row{rest.Nums[:gone*o.itemNums], rest.Texts[:gone*o.itemTexts]}.Clear()
 	}
 	r.Nums[o.num] = int64(n)
-}
-
-// flushBelow is the size under which a float becomes zero after a move, or a
-// damped velocity would never come to rest.
-const flushBelow = 1e-9
-
-// Settle clamps the numbers in the struct at p to their declared ranges, and
-// flushes tiny floats to zero. Every peer does so after each move.
-func (b *Binding) Settle(p unsafe.Pointer) { settle(b.ops, p) }
-
-func settle(ops []op, base unsafe.Pointer) {
-	for i := range ops {
-		o := &ops[i]
-		p := unsafe.Add(base, o.offset)
-		switch o.Kind {
-		case Int, Uint:
-			o.clampInt(p)
-		case Map:
-			o.settleMap(p)
-		case Slice, Optional:
-			first, n := o.items(p)
-			for j := range n {
-				settle(o.item, o.itemAt(first, j))
-			}
-		default:
-			lo, hi := o.limits()
-			for j := range o.Kind.floats() {
-				v := getFloat(p, j, o.Bits == 32)
-				if math.Abs(v) < flushBelow {
-					v = 0
-				}
-				if !math.IsInf(v, 0) { // leave infinity for Load to report
-					setFloat(p, j, o.Bits == 32, min(max(v, lo), hi))
-				}
-			}
-		}
-	}
 }

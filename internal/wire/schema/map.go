@@ -18,10 +18,10 @@ func (l *loader) loadMap(o *op, r Row, p unsafe.Pointer) {
 	sent := l.chooseEntries(o, c)
 	c.index(sent)
 	for slot := range o.Len {
-		k, used := o.slots.key(r, slot)
-		if !used {
+		if !o.slots.used(r, slot) {
 			continue
 		}
+		k, _ := o.slots.key(r, slot)
 		if e := c.find(k); e != nil {
 			e.slot = slot
 			l.loadEntry(c, e, o.slots.value(r, slot))
@@ -30,9 +30,11 @@ func (l *loader) loadMap(o *op, r Row, p unsafe.Pointer) {
 		}
 	}
 	added := c.entries[:c.moveUp(sent, func(e *entry) bool { return e.slot == noSlot })]
-	o.slots.sort(added)
+	if len(added) > 1 {
+		o.slots.sort(added)
+	}
 	for slot := 0; len(added) > 0; slot++ {
-		if _, used := o.slots.key(r, slot); !used {
+		if !o.slots.used(r, slot) {
 			o.slots.take(r, slot, added[0].key)
 			l.loadEntry(c, &added[0], o.slots.value(r, slot))
 			added = added[1:]
@@ -69,13 +71,13 @@ func (l *loader) loadEntry(c *mapCopy, e *entry, lanes Row) {
 	c.putIfChanged(e)
 }
 
-func (o *op) settleMap(p unsafe.Pointer) {
+func (o *op) settleMap(p unsafe.Pointer, each *settling) {
 	c := o.open(p)
 	defer c.close()
 	for i := range c.entries {
 		e := &c.entries[i]
 		c.watch(e)
-		settle(o.item, e.value)
+		each.settle(e.value)
 		c.putIfChanged(e)
 	}
 }
@@ -104,7 +106,7 @@ func (o *op) unshareMap(p unsafe.Pointer) {
 	c := o.create(p)
 	defer c.close()
 	for i := range old.entries {
-		unshare(o.item, old.entries[i].value)
+		unshare(o.shared, old.entries[i].value)
 		c.put(&old.entries[i])
 	}
 }
@@ -144,7 +146,7 @@ func (o *op) keepUnsentEntries(p, oldMap unsafe.Pointer) {
 			keepUnsent(o.item, e.value, was.value)
 			c.put(e)
 		case i >= sendable, i >= o.Len && full && o.slots.compare(was.key, c.entries[o.Len-1].key) > 0:
-			unshare(o.item, was.value)
+			unshare(o.shared, was.value)
 			c.put(was)
 		}
 	}

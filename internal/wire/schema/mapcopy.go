@@ -31,7 +31,8 @@ type mapCopy struct {
 	op       *op
 	original reflect.Value
 	key      unsafe.Pointer // scratch
-	indexes  map[key]int
+	indexed  int            // how many entries find looks among
+	indexes  map[key]int    // of those, if they are many
 	watched  []byte
 }
 
@@ -39,8 +40,9 @@ type mapCopy struct {
 func (o *op) open(p unsafe.Pointer) *mapCopy {
 	c := o.copies.take(o)
 	c.original, c.entries = o.value(p), c.entries[:0]
+	count := c.original.Len()
 	goKey := o.key.value(c.key)
-	for each := c.original.MapRange(); each.Next(); {
+	for each := c.original.MapRange(); len(c.entries) < count && each.Next(); {
 		goKey.SetIterKey(each)
 		k := key{}
 		if o.slots.textKeys() {
@@ -55,7 +57,7 @@ func (o *op) open(p unsafe.Pointer) *mapCopy {
 
 // create points p to a new empty map, and returns its copy, which the caller must close.
 func (o *op) create(p unsafe.Pointer) *mapCopy {
-	o.value(p).Set(reflect.MakeMap(o.goType))
+	o.value(p).Set(reflect.MakeMap(o.goType.Type))
 	return o.open(p)
 }
 
@@ -64,7 +66,7 @@ func (s *spareCopies) take(o *op) *mapCopy {
 	defer s.mu.Unlock()
 	last := len(s.spares) - 1
 	if last < 0 {
-		return &mapCopy{op: o, key: reflect.New(o.key.goType).UnsafePointer(), indexes: map[key]int{}}
+		return &mapCopy{op: o, key: o.key.goType.new(), indexes: map[key]int{}}
 	}
 	c := s.spares[last]
 	s.spares = s.spares[:last]
@@ -88,7 +90,7 @@ func (c *mapCopy) add(k key) *entry {
 	e := &c.entries[n]
 	e.key, e.slot = k, noSlot
 	if e.value == nil {
-		e.value = reflect.New(c.op.goType.Elem()).UnsafePointer()
+		e.value = c.op.itemType.new()
 	}
 	return e
 }
@@ -101,9 +103,7 @@ func (c *mapCopy) blank(k key) *entry {
 	return e
 }
 
-func (c *mapCopy) goValue(e *entry) reflect.Value {
-	return reflect.NewAt(c.op.goType.Elem(), e.value).Elem()
-}
+func (c *mapCopy) goValue(e *entry) reflect.Value { return c.op.itemType.at(e.value) }
 
 // goKey returns the address of a key as Go has it, which is good until the next call.
 func (c *mapCopy) goKey(k key) unsafe.Pointer {
@@ -133,8 +133,15 @@ func (c *mapCopy) putIfChanged(e *entry) {
 
 func (c *mapCopy) memory(e *entry) []byte { return unsafe.Slice((*byte)(e.value), c.op.width) }
 
+// fewEntries is the most that are quicker to look through than to index.
+const fewEntries = 8
+
 // index has find look among the first n entries, until they are next moved.
 func (c *mapCopy) index(n int) {
+	c.indexed = n
+	if n <= fewEntries {
+		return
+	}
 	clear(c.indexes)
 	for i := range n {
 		c.indexes[c.entries[i].key] = i
@@ -143,7 +150,13 @@ func (c *mapCopy) index(n int) {
 
 // find returns the entry that has a key, or nil.
 func (c *mapCopy) find(k key) *entry {
-	if i, ok := c.indexes[k]; ok {
+	if c.indexed <= fewEntries {
+		for i := range c.indexed {
+			if c.entries[i].key == k {
+				return &c.entries[i]
+			}
+		}
+	} else if i, ok := c.indexes[k]; ok {
 		return &c.entries[i]
 	}
 	return nil

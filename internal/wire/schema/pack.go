@@ -1,6 +1,10 @@
 package schema
 
-import "sync"
+import (
+	"bytes"
+	"sync"
+	"unsafe"
+)
 
 // A row has lanes for every item that its slices and maps could hold, and most of those are
 // usually zero. That suits a row that is being worked on, but not the dozens that are kept of
@@ -110,6 +114,16 @@ func (r Row) unpackNumbers(dst []int64, from int) {
 		}
 		rest = rest[1+n:]
 	}
+}
+
+// IsCopyOf reports whether two rows are the same in memory, which for long rows is much quicker
+// to tell than Equal. Equal texts may be at different addresses, so false proves nothing.
+func (r Row) IsCopyOf(other Row) bool {
+	return bytes.Equal(memoryOf(r.Nums), memoryOf(other.Nums)) && bytes.Equal(memoryOf(r.Texts), memoryOf(other.Texts))
+}
+
+func memoryOf[T any](lanes []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(lanes))), uintptr(len(lanes))*unsafe.Sizeof(lanes[0]))
 }
 
 // Unpack returns a whole copy of a row.

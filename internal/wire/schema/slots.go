@@ -36,6 +36,8 @@ func (s *slots) at(r Row, slot int) Row {
 
 func (s *slots) textKeys() bool { return s.field.Key().Kind == String }
 
+func (s *slots) used(r Row, slot int) bool { return r.Nums[s.num+slot*s.nums] != 0 }
+
 // key returns the key in a slot, and whether the slot is in use.
 func (s *slots) key(r Row, slot int) (k key, used bool) {
 	num := s.num + slot*s.nums

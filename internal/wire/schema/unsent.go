@@ -2,7 +2,6 @@ package schema
 
 import (
 	"bytes"
-	"reflect"
 	"slices"
 	"unsafe"
 )
@@ -15,7 +14,7 @@ func (b *Binding) KeepUnsent(p, old unsafe.Pointer) { keepUnsent(b.ops, p, old) 
 // copyItems does without reflect.Copy, which would add to every page's download.
 func (o *op) copyItems(dst, src unsafe.Pointer, n int) {
 	for i := range n {
-		reflect.NewAt(o.goType.Elem(), o.itemAt(dst, i)).Elem().Set(reflect.NewAt(o.goType.Elem(), o.itemAt(src, i)).Elem())
+		o.itemType.at(o.itemAt(dst, i)).Set(o.itemType.at(o.itemAt(src, i)))
 	}
 }
 
@@ -44,7 +43,7 @@ func keepUnsent(ops []op, base, oldBase unsafe.Pointer) {
 				longer := o.makeItems(p, whole)
 				o.copyItems(longer, oldFirst, whole)
 				o.copyItems(longer, first, n)
-				unshare(ops[i:i+1], base)
+				unshare([]*op{o}, base)
 			}
 		}
 	}

@@ -3,33 +3,35 @@ package schema
 import (
 	"bytes"
 	"math"
-	"reflect"
 	"slices"
 	"unsafe"
 )
 
 // New returns a new zero struct.
-func (b *Binding) New() unsafe.Pointer { return reflect.New(b.goType).UnsafePointer() }
+func (b *Binding) New() unsafe.Pointer { return b.goType.new() }
 
 // Assign does what *dst = *src does.
-func (b *Binding) Assign(dst, src unsafe.Pointer) {
-	reflect.NewAt(b.goType, dst).Elem().Set(reflect.NewAt(b.goType, src).Elem())
-}
+func (b *Binding) Assign(dst, src unsafe.Pointer) { b.goType.at(dst).Set(b.goType.at(src)) }
 
 // Shared reports whether a plain copy of the struct needs Unshare.
-func (b *Binding) Shared() bool { return b.shared }
+func (b *Binding) Shared() bool { return len(b.shared) > 0 }
+
+// sharedOf returns the ops whose memory a plain copy shares with its original.
+func sharedOf(ops []op) (shared []*op) {
+	for i := range ops {
+		if o := &ops[i]; o.Kind == Bytes || o.Kind == Token || o.Kind > Array {
+			shared = append(shared, o)
+		}
+	}
+	return shared
+}
 
 // Unshare gives the struct at p its own copy of every slice, map, pointer and token
 // that is sent.
-func (b *Binding) Unshare(p unsafe.Pointer) {
-	if b.shared {
-		unshare(b.ops, p)
-	}
-}
+func (b *Binding) Unshare(p unsafe.Pointer) { unshare(b.shared, p) }
 
-func unshare(ops []op, base unsafe.Pointer) {
-	for i := range ops {
-		o := &ops[i]
+func unshare(ops []*op, base unsafe.Pointer) {
+	for _, o := range ops {
 		p := unsafe.Add(base, o.offset)
 		switch o.Kind {
 		case Bytes:
@@ -45,7 +47,7 @@ func unshare(ops []op, base unsafe.Pointer) {
 			first := o.makeItems(p, n)
 			o.copyItems(first, old, n)
 			for j := range n {
-				unshare(o.item, o.itemAt(first, j))
+				unshare(o.shared, o.itemAt(first, j))
 			}
 		}
 	}

@@ -94,7 +94,7 @@ func (c *Core) restock() {
 	c.Stock[strconv.Itoa(c.Version%4)] = Item{c.Echo, int16(c.Version)}
 }
 
-func (c Core) whole(owned bool) error {
+func (c *Core) whole(owned bool) error {
 	switch {
 	case c.Version == 0 || c.Echo != strconv.Itoa(c.Version):
 		return errors.New("it has a default, or fields from different ticks")

@@ -109,7 +109,7 @@ type ownership struct {
 	entity dunlin.ID
 }
 
-func (w *watcher) hasOwned(id dunlin.ID) bool { return w.play.owned[ownership{w.Player(), id}] }
+func (w *watcher) hasOwned(id dunlin.ID) bool { return w.play.claim(w.Player(), id).owned }
 
 // A registrar notes who is entitled to each entity's owner-only fields. It watches
 // from inside the room, since an entity may change hands and go within a tick.
@@ -118,12 +118,12 @@ type registrar struct{ *play }
 func (r registrar) note(e *world.Entity) {
 	r.noteController(e)
 	if e != nil && e.Owner != 0 {
-		r.owned[ownership{e.Owner, e.ID}] = true
+		r.claim(e.Owner, e.ID).owned = true
 	}
 }
 
 func (r registrar) grant(by dunlin.PlayerID, id dunlin.ID) error {
-	r.owned[ownership{by, id}] = true
+	r.claim(by, id).owned = true
 	return nil
 }
 

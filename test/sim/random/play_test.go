@@ -31,7 +31,6 @@ type play struct {
 	teams   map[dunlin.ID]int
 	reach   float64
 	banned  map[dunlin.ID]bool // by the filter, from odd players
-	owned   map[ownership]bool // ever
 	claims  map[ownership]*claim
 	notes   int
 	keys    int
@@ -57,7 +56,7 @@ type play struct {
 func newPlay(t *testing.T, seed uint64) *play {
 	p := &play{
 		T: t, Rand: rand.New(rand.NewPCG(seed, 0)), speeds: map[dunlin.ID]geom.Vec3{}, groups: map[dunlin.ID][]string{},
-		teams: map[dunlin.ID]int{}, banned: map[dunlin.ID]bool{}, owned: map[ownership]bool{}, heardBy: map[dunlin.PlayerID]int{},
+		teams: map[dunlin.ID]int{}, banned: map[dunlin.ID]bool{}, heardBy: map[dunlin.PlayerID]int{},
 		build: builds[0], buttons: map[dunlin.PlayerID]dunlin.ID{}, lastPages: map[dunlin.ID]int{}, undelivered: map[dunlin.PlayerID]bool{},
 	}
 	p.errands = errands{putOff: map[*dunlin.World][]func(){}, crashed: map[*server.Room]bool{}}

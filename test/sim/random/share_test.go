@@ -1,6 +1,9 @@
 package random_test
 
 import (
+	"iter"
+	"maps"
+	"math"
 	"slices"
 
 	"github.com/dunlin-net/dunlin"
@@ -8,7 +11,6 @@ import (
 	"github.com/dunlin-net/dunlin/internal/core/world"
 	"github.com/dunlin-net/dunlin/internal/wire/input"
 	"github.com/dunlin-net/dunlin/internal/wire/schema"
-	"github.com/dunlin-net/dunlin/test/sim/stage"
 )
 
 // sharedMargin is how much further out a client may go on predicting a body.
@@ -16,16 +18,19 @@ const sharedMargin = 1.25
 
 // A claim is what a player has been entitled to of one entity, by the manual's rules.
 type claim struct {
+	owned      bool
 	controlled bool
 	near       []dunlin.Tick // the sends at which it could have been predicting it for being near
 }
 
 func (p *play) claim(player dunlin.PlayerID, id dunlin.ID) *claim {
 	key := ownership{player, id}
-	if p.claims[key] == nil {
-		p.claims[key] = new(claim)
+	c := p.claims[key]
+	if c == nil {
+		c = new(claim)
+		p.claims[key] = c
 	}
-	return p.claims[key]
+	return c
 }
 
 func (p *play) noteController(e *world.Entity) {
@@ -34,28 +39,51 @@ func (p *play) noteController(e *world.Entity) {
 	}
 }
 
-// distances returns how far each entity of a PredictNear type is from the nearest of a
-// player's pawns that could have them predict it.
-func (p *play) distances(player dunlin.PlayerID) map[dunlin.ID]float64 {
-	all, inside := map[dunlin.ID]float64{}, p.host().World
-	for _, pawn := range inside.Control.Of(player) {
-		from, _ := dunlin.WorldPose(p.room, pawn.ID)
-		if !pawn.PredictedBy(player) && pawn.Owner != player || p.room.Type(pawn.ID) == dunlin.TypeOf[Button](p.room) {
-			continue
-		}
-		for _, t := range inside.Tables {
-			for c := t.Entities.Cursor(); t.IsShared() && c.Next(); {
-				if c.Owner == world.Server && pawn.Owner != world.Server || c.Owner != world.Server && c.Flags&world.Controlled == 0 {
-					continue
-				}
-				to, _ := dunlin.WorldPose(p.room, c.ID)
-				if least, ok := all[c.ID]; !ok || from.Pos.Sub(to.Pos).Len() < least {
-					all[c.ID] = from.Pos.Sub(to.Pos).Len()
-				}
+// A located is one of the room's entities, and where that is in the world.
+type located struct {
+	*world.Entity
+	at geom.Vec3
+}
+
+func (p *play) locate(e *world.Entity) located {
+	pose, _ := dunlin.WorldPose(p.room, e.ID)
+	return located{e, pose.Pos}
+}
+
+// sharable returns the entities that a client could predict for being near.
+func (p *play) sharable() (bodies []located) {
+	for _, t := range p.host().World.Tables {
+		for c := t.Entities.Cursor(); t.IsShared() && c.Next(); {
+			if c.Owner == world.Server || c.Flags&world.Controlled != 0 {
+				bodies = append(bodies, p.locate(c.Entity))
 			}
 		}
 	}
-	return all
+	return bodies
+}
+
+// distances yields how far each of some bodies is from the nearest of a player's pawns that
+// could have them predict it.
+func (p *play) distances(player dunlin.PlayerID, bodies []located) iter.Seq2[dunlin.ID, float64] {
+	var pawns []located
+	for _, pawn := range p.host().World.Control.Of(player) {
+		if (pawn.PredictedBy(player) || pawn.Owner == player) && p.room.Type(pawn.ID) != dunlin.TypeOf[Button](p.room) {
+			pawns = append(pawns, p.locate(pawn))
+		}
+	}
+	return func(yield func(dunlin.ID, float64) bool) {
+		for _, body := range bodies {
+			least := math.Inf(1)
+			for _, pawn := range pawns {
+				if body.Owner != world.Server || pawn.Owner == world.Server {
+					least = min(least, pawn.at.Sub(body.at).Len())
+				}
+			}
+			if !math.IsInf(least, 1) && !yield(body.ID, least) {
+				return
+			}
+		}
+	}
 }
 
 // noteNear runs after each send.
@@ -63,8 +91,9 @@ func (p *play) noteNear() {
 	if !p.hasArena {
 		return
 	}
+	bodies := p.sharable()
 	for player := range p.room.Players() {
-		for id, distance := range p.distances(player.ID) {
+		for id, distance := range p.distances(player.ID, bodies) {
 			if distance <= sharedReach*sharedMargin {
 				c := p.claim(player.ID, id)
 				c.near = append(c.near, p.room.Tick())
@@ -93,15 +122,14 @@ func (w *watcher) watchRelays() {
 }
 
 // mayHave checks that the client has no field of an entity that it was never entitled to.
-func (w *watcher) mayHave(id dunlin.ID, core Core) {
-	claim := w.play.claim(w.Player(), id)
-	if claim.controlled || w.hasOwned(id) || world.IsLaunchID(id) {
+func (w *watcher) mayHave(id dunlin.ID, core *Core, claim *claim) {
+	if claim.controlled || claim.owned || world.IsLaunchID(id) {
 		return
 	}
-	if core.Private != 0 || stage.Peek[Car](w, id).Boosts != 0 {
+	if car := inPlace[Car](w, id); core.Private != 0 || car != nil && car.Boosts != 0 {
 		w.failf("it has a field of entity %d that is only the controller's", id)
 	}
-	if len(claim.near) == 0 && stage.Peek[Body](w, id).Mass != 0 {
+	if body := inPlace[Body](w, id); len(claim.near) == 0 && body != nil && body.Mass != 0 {
 		w.failf("it has a field of entity %d that is only a predictor's", id)
 	}
 }
@@ -125,7 +153,7 @@ func (w *watcher) sharesWithinLimit() {
 // sharesWhatIsNear checks which bodies a client predicts once all is still, and that it has
 // their predictors' fields, and no others'.
 func (w *watcher) sharesWhatIsNear() {
-	shared, distances := w.shared(), w.play.distances(w.Player())
+	shared, distances := w.shared(), maps.Collect(w.play.distances(w.Player(), w.play.sharable()))
 	for id, got := range w.bodies() {
 		want, _ := dunlin.Get[Body](w.play.room, id)
 		distance, hasPawn := distances[id]

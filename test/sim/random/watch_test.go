@@ -2,12 +2,15 @@ package random_test
 
 import (
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/core/world"
 	"github.com/dunlin-net/dunlin/server"
+	"github.com/dunlin-net/dunlin/test/sim/stage"
 )
 
 // A watcher is a client that checks all it is shown and told.
@@ -22,7 +25,7 @@ type watcher struct {
 	team   int
 	view   geom.Vec3
 
-	shown  map[dunlin.ID]Core      // with the newest version seen
+	shown  map[dunlin.ID]int       // with the newest version seen
 	speeds map[dunlin.ID]geom.Vec3 // of what it owns
 	heard  map[dunlin.PlayerID]int
 	owed   map[int]bool // notes from the room that must still come
@@ -64,7 +67,7 @@ func (p *play) join() {
 	link.Reliable = p.IntN(5) == 0
 	w := &watcher{
 		Client: p.sim.Join("watcher", link), play: p, build: p.build, reliable: link.Reliable,
-		speeds: map[dunlin.ID]geom.Vec3{}, shown: map[dunlin.ID]Core{}, heard: map[dunlin.PlayerID]int{}, owed: map[int]bool{}, shots: map[dunlin.Origin]bool{},
+		speeds: map[dunlin.ID]geom.Vec3{}, shown: map[dunlin.ID]int{}, heard: map[dunlin.PlayerID]int{}, owed: map[int]bool{}, shots: map[dunlin.Origin]bool{},
 	}
 	p.watchers = append(p.watchers, w)
 	w.OnWarning(func(err error) { w.failf("it was warned: %v", err) })
@@ -85,7 +88,7 @@ func (p *play) join() {
 		}
 		w.shots[shot] = true
 	})
-	dunlin.OnChange(w, func(id dunlin.ID, _, now Prop) { w.whole(id, now.Core) })
+	dunlin.OnChange(w, func(id dunlin.ID, _, now Prop) { w.whole(id, &now.Core) })
 }
 
 func placeNewcomer(p *server.Player) { _ = p.SetView(geom.Vec3{}) }
@@ -95,29 +98,28 @@ func (w *watcher) failf(format string, args ...any) {
 	w.play.Fatalf("player %d, at %v: %s", w.Player(), w.play.sim.Now().Round(time.Millisecond), fmt.Sprintf(format, args...))
 }
 
-func (w *watcher) whole(id dunlin.ID, c Core) {
-	if w.IsOwner(id) {
-		w.play.owned[ownership{w.Player(), id}] = true
+func (w *watcher) whole(id dunlin.ID, c *Core) {
+	claim := w.play.claim(w.Player(), id)
+	claim.owned = claim.owned || w.IsOwner(id)
+	if err := c.whole(claim.owned); err != nil {
+		w.failf("entity %d: %v: %+v", id, err, *c)
 	}
-	if err := c.whole(w.hasOwned(id)); err != nil {
-		w.failf("entity %d: %v: %+v", id, err, c)
-	}
-	w.mayHave(id, c)
+	w.mayHave(id, c, claim)
 }
 
 func (w *watcher) spawned(id dunlin.ID, c Core) {
 	if _, twice := w.shown[id]; twice {
 		w.failf("entity %d spawned twice", id)
 	}
-	w.whole(id, c)
-	w.shown[id] = c
+	w.whole(id, &c)
+	w.shown[id] = c.Version
 }
 
 func (w *watcher) destroyed(id dunlin.ID, c Core) {
 	if _, ok := w.shown[id]; !ok {
 		w.failf("entity %d was destroyed without a spawn", id)
 	}
-	w.whole(id, c)
+	w.whole(id, &c)
 	delete(w.shown, id)
 }
 
@@ -153,16 +155,27 @@ func (w *watcher) look() {
 	w.watchButton()
 	w.sharesWithinLimit()
 	for id, before := range w.shown {
-		c, ok := dunlin.Get[Core](w, id)
-		if _, placed := dunlin.WorldPose(w, id); !ok || !placed {
-			w.failf("entity %d is spawned, but there %v and placed %v", id, ok, placed)
+		c := inPlace[Core](w, id)
+		if _, placed := dunlin.WorldPose(w, id); c == nil || !placed {
+			w.failf("entity %d is spawned, but there %v and placed %v", id, c != nil, placed)
 		}
 		w.whole(id, c)
-		if c.Version < before.Version && !w.hasOwned(id) && !w.play.crashed {
-			w.failf("entity %d went back from version %d to %d", id, before.Version, c.Version)
+		if c.Version == before {
+			continue
 		}
-		w.shown[id] = c
+		if c.Version < before && !w.hasOwned(id) && !w.play.crashed {
+			w.failf("entity %d went back from version %d to %d", id, before, c.Version)
+		}
+		w.whole(id, new(stage.Peek[Core](w, id)))
+		w.shown[id] = c.Version
 	}
+}
+
+// inPlace returns what Get would copy, or nil. To copy every entity in every frame would
+// be slow, so look does that once for each version.
+func inPlace[T any](w *watcher, id dunlin.ID) *T {
+	inside := world.Unwrap(w.World)
+	return (*T)(inside.Entity(id).Peek(inside.Kind(reflect.TypeFor[T]())))
 }
 
 func (w *watcher) isConnected() {
