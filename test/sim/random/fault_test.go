@@ -13,7 +13,7 @@ import (
 	"github.com/dunlin-net/dunlin/simtest"
 )
 
-// disrupt now and then breaks a connection, overloads the room, moves it, deploys or kills it.
+// disrupt now and then breaks a connection, reloads a page, overloads the room, moves it, deploys or kills it.
 func (p *play) disrupt(w *watcher) {
 	switch p.IntN(12) {
 	case 0:
@@ -32,6 +32,8 @@ func (p *play) disrupt(w *watcher) {
 		if p.allJoined() {
 			p.deploy()
 		}
+	case 10:
+		p.reload(w)
 	case 4, 5:
 		p.sim.Checkpoint()
 		p.remember()

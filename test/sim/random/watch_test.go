@@ -70,13 +70,18 @@ func (p *play) join() {
 		speeds: map[dunlin.ID]geom.Vec3{}, shown: map[dunlin.ID]int{}, heard: map[dunlin.PlayerID]int{}, owed: map[int]bool{}, shots: map[dunlin.Origin]bool{},
 	}
 	p.watchers = append(p.watchers, w)
+	w.listen()
+}
+
+// listen sets up the callbacks of its client.
+func (w *watcher) listen() {
 	w.OnWarning(func(err error) { w.failf("it was warned: %v", err) })
 	w.OnScene(func(_ string, ready func()) { w.ready = append(w.ready, ready) })
 	eachType(w, w.spawned, w.destroyed)
 	w.OnTick(w.push)
 	w.watchRelays()
 	dunlin.On(w, w.bumped)
-	p.answer(w.World)
+	w.play.answer(w.World)
 	w.OnRefusal(func(dunlin.ID, error) {})
 	dunlin.On(w, func(from dunlin.Origin, _ Knock) { w.needs(from.Entity, 0) })
 	dunlin.On(w, w.noted)
