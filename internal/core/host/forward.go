@@ -16,7 +16,7 @@ type forwarder struct {
 
 type forwarded struct {
 	pawn *entity
-	term uint32
+	term uint64
 	tick uint64
 }
 

@@ -14,7 +14,7 @@ const maxOwned = 10_000
 // An ownership is what a host knows of an entity from the client that owns it.
 type ownership struct {
 	owner world.PlayerID // whose holdings list it
-	term  uint32
+	term  uint64
 
 	parent          world.ID // as its owner has it
 	overruledParent world.ID // the last that the server took from it
@@ -97,7 +97,7 @@ func (s *Entities) setOwner(e *world.Entity, p world.PlayerID) error {
 		e.Flags |= world.Predicted
 	}
 	e.Owner = p
-	e.NextTerm(world.StateTerm)
+	e.BeginTerm(w.Tick)
 	w.ChangedOwner(e)
 	e.Drawn.State = e.State
 	w.Control.NoteRole(e)
@@ -107,7 +107,7 @@ func (s *Entities) setOwner(e *world.Entity, p world.PlayerID) error {
 // restartOwner has an owner start again from the server's state, as a new owner would. What
 // it sends until then is of an old term, and counts for nothing.
 func (s *Entities) restartOwner(e *world.Entity) {
-	e.NextTerm(world.StateTerm)
+	e.BeginTerm(s.world.Tick)
 	s.Changed(e)
 }
 

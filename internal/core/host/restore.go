@@ -147,9 +147,6 @@ func (r *restorer) restoreEntities(entities []*world.Entity) error {
 		parents[i], e.Parent = e.Parent, 0
 		e.Drawn, e.Dormant = world.Copy{State: e.State}, e.Flags&world.Frozen != 0
 		r.dropImpossibleRoles(e)
-		if r.from.Lost > 0 && e.Owner == world.Server && e.Table.Ownable() {
-			e.LeapTerm() // or one who owned it meanwhile could take a later handover for that one
-		}
 		w.Add(e)
 		w.FileAwake(e)
 		w.Pawns.Resume(e, w.Tick)

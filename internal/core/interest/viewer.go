@@ -59,8 +59,8 @@ type watch struct {
 	entry   *replicate.Entry
 	owned   bool
 	shared  bool         // it is in the viewer's Shared
-	term    uint32       // the entity's term when it was last sent as owned
-	groups  world.Groups // its groups at that time
+	groups  world.Groups // the entity's groups when it was last sent as owned
+	term    uint64       // its term at that time
 	since   uint64       // the snapshot from which its sight has been as it is
 	until   uint64       // if it is out of range, the snapshot at which it goes
 }

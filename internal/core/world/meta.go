@@ -31,8 +31,8 @@ type Meta struct {
 	Handovers  uint32 // changes of controller so far
 	Parent     ID
 	Owner      PlayerID
-	Term       uint32 // counts the times that its owner has changed, or been overruled: see StateTerm
 	Groups     Groups // only the server sets it
+	Term       uint64 // counts the times that its owner has changed, or been overruled: see StateTerm
 }
 
 // The lanes of Meta.
@@ -71,7 +71,7 @@ func MetaOf(r schema.Row) Meta {
 	return Meta{
 		Jumps: uint32(l[laneJumps]), Behind: uint16(l[laneBehind]), Flags: Flags(l[laneFlags]),
 		Controller: PlayerID(l[laneController]), Handovers: uint32(l[laneHandovers]),
-		Parent: ID(l[laneParent]), Owner: PlayerID(l[laneOwner]), Term: uint32(l[laneTerm]),
+		Parent: ID(l[laneParent]), Owner: PlayerID(l[laneOwner]), Term: uint64(l[laneTerm]),
 		Groups: Groups(l[laneFlags] >> groupsShift),
 	}
 }

@@ -10,12 +10,16 @@ import (
 )
 
 func TestEachCountOfATermWrapsWithoutTouchingTheOthers(t *testing.T) {
-	periods := map[uint32]int{world.StateTerm: 4096, world.BuildTerm: 16, world.ParentTerm: 256, world.ControlTerm: 256}
-	for _, start := range []uint32{0, 0x12345678, math.MaxUint32} {
+	periods := map[uint64]int{world.StateTerm: 4096, world.BuildTerm: 16, world.ParentTerm: 256, world.ControlTerm: 256}
+	for _, start := range []uint64{0, 0x7_12345678, math.MaxUint64} {
 		for count, period := range periods {
 			m := world.Meta{Term: start}
 			for n := 1; n <= period; n++ {
-				m.NextTerm(count)
+				if count == world.StateTerm {
+					m.BeginTerm(world.Tick(start >> 32))
+				} else {
+					m.NextTerm(count)
+				}
 				for other := range periods {
 					if want := other != count || n == period; m.SameTerm(start, other) != want {
 						t.Fatalf("%d steps of %#x from %#x give %#x, in which %#x is wrong", n, count, start, m.Term, other)
@@ -37,7 +41,7 @@ func TestCopyingControlLeavesTheRestOfAMeta(t *testing.T) {
 func TestTheLargestMetaSurvivesARowAndSparesTheGamesFields(t *testing.T) {
 	m := world.Meta{
 		Jumps: math.MaxUint32, Behind: math.MaxUint16, Flags: world.Controlled | world.Reparented, Controller: 1 << 31,
-		Handovers: math.MaxUint32 - 1, Parent: world.IDLimit - 1, Owner: 1<<31 + 1, Term: math.MaxUint32 - 2, Groups: math.MaxUint32,
+		Handovers: math.MaxUint32 - 1, Parent: world.IDLimit - 1, Owner: 1<<31 + 1, Term: math.MaxUint64 - 2, Groups: math.MaxUint32,
 	}
 	row := schema.Row{Nums: make([]int64, 1+game.MetaLanes)}
 	row.Nums[0] = 42
