@@ -4,6 +4,7 @@ package football
 
 import (
 	"errors"
+	"os"
 	"sync"
 	"testing"
 	"testing/fstest"
@@ -18,9 +19,11 @@ import (
 	"github.com/dunlin-net/dunlin/test/system/browser/chromium"
 )
 
+// Set PICTURE to a file's path, to play on in another room and keep a JPEG of that.
 func TestPagePlaysByKeysAndByTouch(t *testing.T) {
 	address, rooms := serve(t)
-	page := chromium.Start(t).Open(t, address)
+	browser := chromium.Start(t)
+	page := browser.Open(t, address)
 	page.Call(t, "Emulation.setDeviceMetricsOverride", map[string]any{"width": 360, "height": 640, "deviceScaleFactor": 1, "mobile": true}, nil)
 	page.Call(t, "Emulation.setTouchEmulationEnabled", map[string]any{"enabled": true}, nil)
 	page.Wait(t, `client.role(client.playerEntity()).predicted`)
@@ -53,6 +56,10 @@ func TestPagePlaysByKeysAndByTouch(t *testing.T) {
 	page.Wait(t, `document.querySelector("#blue").textContent > 0 && document.querySelector("#clock").textContent !== "2:00"`)
 	if errs := page.Errors(); len(errs) > 0 {
 		t.Errorf("the page had errors: %q", errs)
+	}
+	if file := os.Getenv("PICTURE"); file != "" {
+		page.Close(t)
+		keepPicture(t, browser.Open(t, address+"?room=picture&name=Ada"), file)
 	}
 }
 
