@@ -10,7 +10,7 @@ import (
 type Role struct {
 	Owner      bool // its copy is the truth
 	Controller bool // it sets the inputs: for itself or, on the server, for a bot
-	Predicted  bool // and it runs Move ahead of the owner
+	Predicted  bool // it runs Move ahead of the owner: as the controller, or by PredictNear
 }
 
 // Role returns this peer's role towards an entity.

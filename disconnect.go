@@ -22,11 +22,11 @@ const (
 	Failed      = ending.Failed      // the room's rules panicked, or it could not start
 	TimedOut    = ending.TimedOut    // the connection was lost, and not regained within the grace period
 	Expired     = ending.Expired     // the server no longer has the session to resume
-	Denied      = ending.Denied      // admission refused the join
+	Denied      = ending.Denied      // admission refused the join, or the page's origin is not allowed
 	Full        = ending.Full        // the room or the server has no space
 	Outdated    = ending.Outdated    // this build of the client cannot play on that server
 	Invalid     = ending.Invalid     // a request or message was malformed
-	Overloaded  = ending.Overloaded  // too many reliable events were waiting to be delivered
+	Overloaded  = ending.Overloaded  // too many reliable events were waiting to be delivered, or too much state
 	Unavailable = ending.Unavailable // the server cannot be reached, or cannot take the join just now
 	Transferred = ending.Transferred // only as a LeaveReason: the player goes on in another room
 )

@@ -19,11 +19,13 @@
 //	max=24          the length of a string, slice, map or token, which must have one
 //	itemmin,itemmax min and max for the items of a slice, or the values of a map
 //	keymax=64       the length of a map's string keys
-//	to=controller   who is sent it: all, team, controller or owner
-//	position        this vector places the entity; by default the first does
+//	to=controller   who is sent it: all, team, predictor, controller or owner
+//	position        this vector places the entity, where its name does not say so
+//	rotation        this Quat turns the entity, likewise
 //	snap            do not interpolate
 //	angle           interpolate the short way round, in radians
 //	latch           an input that counts once, even if released before a tick saw it
+//	was=Old         its former name, so that checkpoints keep its value
 //	-               local to each peer
 //
 // A tag on a struct, array or pointer applies to each field in it that it suits.

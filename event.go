@@ -40,7 +40,7 @@ func ToTeam(team int) Audience {
 type Origin struct {
 	Player PlayerID // its sender; 0 is the server. For an Emit of a pawn that the server owns, its controller
 	Entity ID       // what it is about, or 0
-	Tick   Tick     // when it was sent, or the input that emitted it
+	Tick   Tick     // when it was sent, or the input that emitted it; a client's claim is held to within a second of the room's
 
 	// Predicted is true when a controller hears its own Emit at once. The owner
 	// may not agree. One that it did not predict arrives later, with this false.
@@ -63,7 +63,8 @@ func Send[E any](p Peer, to Audience, event E) error {
 }
 
 // Call sends an event about an entity, to those of the audience who see it. On
-// a client it runs when drawing reaches its tick, while the entity is there.
+// a client it runs when drawing reaches its tick, while the entity is there. A client
+// that does not see the entity never hears it, and that is no error.
 func Call[E any](p Peer, id ID, to Audience, event E) error {
 	w := p.peer()
 	t := w.Events.Table(reflect.TypeFor[E]())

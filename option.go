@@ -31,7 +31,8 @@ func Priority(weight float64) EntityOption {
 }
 
 // AutoFreeze marks a proxy as frozen when it has had no update for that many
-// ticks, and as thawed by the next. See [OnFreeze].
+// ticks, and as thawed by the next. See [OnFreeze]. It is only a client's label, and saves
+// nothing on the server.
 func AutoFreeze(ticks int) EntityOption {
 	return EntityOption{set: func(t *game.Type) { t.AutoFreeze = ticks }}
 }
@@ -106,11 +107,11 @@ type SpawnOption struct{ set func(*world.Birth) }
 // ChildOf gives the entity a parent, from which its pose is measured.
 func ChildOf(parent ID) SpawnOption { return SpawnOption{func(b *world.Birth) { b.Parent = parent }} }
 
-// Unattached keeps the entity off the network until [World.Attach].
+// Unattached keeps the entity off the network until [World.Attach]. Only the server may use it.
 func Unattached() SpawnOption { return SpawnOption{func(b *world.Birth) { b.Detached = true }} }
 
 // InScene makes the entity that of an object in the scene, which every peer
-// knows by the given scene ID.
+// knows by the given scene ID. Only the server may use it.
 func InScene(sceneID string) SpawnOption {
 	return SpawnOption{func(b *world.Birth) { b.InScene, b.SceneKey = true, sceneID }}
 }

@@ -47,6 +47,10 @@ func All[T any, R Reader](r R) iter.Seq2[ID, T] {
 // of a point, in the order of their IDs. T is their type, or a struct that
 // several types embed. It uses an index, and does not scan the room. A Vec2
 // position counts as X and Y, with a Z of 0.
+//
+// It sees a move through a pointer kept from [Edit] or [Owned] at once. For that, a call
+// outside Move checks each entity that those have handed out. After 65,536 such checks, a
+// tick sees those moves only from its next stage on, unless Edit is called again.
 func Near[T any, R Reader](r R, at geom.Vec3, radius float64) iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
 		from := r.reader()

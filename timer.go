@@ -13,6 +13,9 @@ type Timer uint64
 // After has this peer's handlers hear an event once the room has played for a while. They
 // run before OnTick, on the next tick at the earliest. The room's timers are saved with it,
 // and stand still while it is not running. A client's end when it leaves the room.
+//
+// When OnSpawn hears of a restored entity, After starts nothing, and returns the timer that
+// it had started before.
 func After[E any](p Peer, d time.Duration, event E) (Timer, error) {
 	w := p.peer()
 	id, err := w.Timers.After(d, w.Events.Table(reflect.TypeFor[E]()), unsafe.Pointer(&event))

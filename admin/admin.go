@@ -3,8 +3,17 @@
 // /debug/pprof/. It works from the game's schema, so it needs no game code, and it
 // changes nothing in a game.
 //
+// The page lists up to 1,000 rooms, 200 entities, 100 timers and 100 kinds of question. Its map
+// has, of each type, 1,000 entities that the chosen player is sent and 1,000 others. Of one entity
+// it shows 500 values, with 200 characters of a string and 32 bytes of a byte slice or token.
+//
+// With no token, a request's Host must be localhost or a loopback address. Requests that a browser
+// marks as another site's are refused, except for following a link to /. Browsers mark all requests
+// to loopback and HTTPS, but elsewhere only some, so another site could start a profile that it
+// cannot read.
+//
 // It imports net/http/pprof, which adds routes to [http.DefaultServeMux]. Do not
-// serve that to players.
+// serve that to players; Start refuses a server whose Page it is.
 package admin
 
 import (

@@ -16,6 +16,9 @@ import (
 	"github.com/dunlin-net/dunlin/internal/record/playback"
 )
 
+// go build cannot fetch from npm, so page/uplot holds an unchanged copy of two of uPlot's files,
+// with its licence. Keep it at the version in package.json.
+//
 //go:embed page/*.html page/*.css page/*.js page/*.svg page/uplot
 var files embed.FS
 

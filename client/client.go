@@ -98,8 +98,9 @@ func (c *Client) SetNetwork(n Network) error {
 
 // Close leaves the room, and blocks for up to five seconds. If it returns nil, the server
 // has run every reliable event that was sent and the last inputs, and has the last state
-// of what the client owns. If the server did not confirm that, the error is
-// dunlin.ErrUndelivered. In a simulation, that time passes in Close.
+// of what the client owns, and the seat is free. If the server did not confirm that, the error
+// is dunlin.ErrUndelivered. In a simulation, that time passes in Close, or after it if a
+// callback calls it.
 // A client that is hosting then hands the room over.
 func (c *Client) Close() error { return c.driver().Close() }
 

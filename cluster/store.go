@@ -29,10 +29,18 @@ var (
 )
 
 // A store is a game's data in NATS. Leases have a bucket to themselves, so that
-// none waits behind checkpoints.
+// none waits behind checkpoints. ROOM stands for keyOf a room's name:
+//
+//	nodes  NODE.TERM             a node's lease, for all its rooms; NATS deletes it a lease after its last renewal
+//	nodes  raising               which node is raising a bucket's limit
+//	rooms  room.ROOM             which lease runs the room; a claim is a compare-and-set, once that lease has gone
+//	rooms  lasting.ROOM          who made a lasting room, whether it sleeps, and then its listing
+//	rooms  saved.ROOM.SLOT.PART  the last three checkpoints, in parts of up to 256 KiB, until the room ends
+//	rooms  aside.ROOM.ID.PART    a checkpoint that is set aside, for 30 days
+//	rooms  aside.ROOM.ID.label   why it was
 type store struct {
-	nodes *bucket // has a key for each node's term, for as long as that lasts
-	rooms *bucket // room.KEY: a record; saved.KEY.SLOT.PART and aside.KEY.ID.PART: checkpoints
+	nodes *bucket
+	rooms *bucket
 
 	// spare holds leases in memory while NATS has no disk space for them, which other
 	// programs' streams can cause. It is created when first needed.

@@ -24,10 +24,18 @@ const (
 // Prop declares T, which embeds a [Marble], as a pawn that nobody controls: a crate or a ball.
 // Players within 6 m of it predict it, unless [dunlin.PredictNear] or [Lend] gives another reach.
 //
-// Once at rest it is frozen, and costs no time and no bytes. It wakes when it is shoved, when
-// a body that it touches moves or goes, when a platform comes, and when it changes owner
-// or groups. As with any frozen entity,
-// an edit waits for [dunlin.World.Thaw]. While it has no Shape it is never frozen.
+// Within 16 ticks of coming to rest it is frozen, and costs no time and no bytes. It wakes when:
+//
+//   - it is shoved;
+//   - a body that it touches moves, loses its shape, changes its layers, or is destroyed or detached;
+//   - a platform reaches it or moves from under it;
+//   - it changes owner;
+//   - its groups change, or those of a body that it touches;
+//   - the room is provided another level, or is restored.
+//
+// A client predicts the first three, where the cause is a platform, or a walker or marble that it
+// predicts. As with any frozen entity, an edit waits for [dunlin.World.Thaw]. While it has no Shape
+// it is never frozen.
 func Prop[T any, P interface {
 	*T
 	marble() *Marble

@@ -11,7 +11,13 @@ import (
 // In a restored room it sets the value at once, so call it from Config.Rules.
 //
 // It refuses a type that holds an interface, a function or a channel, and names the
-// field. Tag a field `json:"-"` to leave it out.
+// field. Tag a field `json:"-"` to leave it out. A mutex is left out too.
+//
+// NaN is kept, and nil apart from empty. Pointers and maps that are shared, or form a
+// cycle, are so again within one kept value; slices that overlap become copies. A type that
+// writes and reads its own gob, binary, JSON or text, such as time.Time, is saved by the
+// first of those. If that fails, checkpoints hold the value's last good copy, and a warning
+// names it.
 func (r *Room) Keep(name string, pointer any) error { return r.host().Kept.Add(name, pointer) }
 
 // A Restore says how a room came back.

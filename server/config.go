@@ -85,7 +85,13 @@ type Config struct {
 	Grace time.Duration
 
 	// EmptyTimeout is how long a room runs on after its last client has left, so that
-	// the next finds it as it was: up to a year, and not at all by default.
+	// the next finds it as it was: up to a year, and not at all by default. Time in
+	// which no server runs the room does not count. When such a room closes, its last
+	// checkpoint is set aside.
+	//
+	// Unless it is lasting, a room that was saved while empty keeps its timeout under a
+	// server that sets none; to end such rooms, set a short one. One that was saved with
+	// players keeps it too, until one of them resumes.
 	EmptyTimeout time.Duration
 
 	// LastingQuota is how many lasting rooms one account may make, or one address if it has

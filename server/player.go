@@ -41,7 +41,8 @@ func public(p *host.Player) *Player {
 }
 
 // Kick has the player leave. Its client gets the events and state from before this call,
-// and none from after, and is then told why. See Room.OnUndelivered.
+// and none from after, and is then told why. One that is kicked as it joins gets only events,
+// and their entities. See Room.OnUndelivered.
 func (p *Player) Kick(reason string) { p.inner.Kick(reason) }
 
 // Away reports whether the player's client has been silent for two seconds.
@@ -77,7 +78,8 @@ func (p *Player) Groups() []string { return slices.Clone(p.inner.Viewer.Groups) 
 
 // Follow makes the player a spectator, whose client is sent what another player's would be:
 // by their groups, team, position and filters, and with their to=controller fields. It keeps
-// what it controls or owns, and does not hear their events. That lasts until they leave, or
+// what it controls or owns. It is not sent their to=owner fields, the events for them, their team
+// or their groups, or what they see as a spectator themselves. That lasts until they leave, or
 // until a call with 0.
 func (p *Player) Follow(player dunlin.PlayerID) error { return p.inner.Follow(player) }
 
@@ -106,7 +108,7 @@ type PlayerStats struct {
 	BytesSent, BytesReceived uint64 // of payload
 	DroppedPackets           uint64 // malformed, repeated, too late or over its rate
 	RefusedEvents            uint64 // vetoed, or about an entity that it does not see
-	StarvedInputs            uint64 // ticks that ran on empty input, for want of the real one
+	StarvedInputs            uint64 // ticks that a pawn ran without its controller's input
 }
 
 // Stats returns the player's statistics. A bot's are zero.

@@ -48,7 +48,7 @@ func (s *Server) URL() string { return s.node().URL }
 // sockets are closed.
 //
 // A server that keeps checkpoints saves its rooms instead. Their players have not
-// left, so no OnLeave runs.
+// left, so no OnLeave runs, and events that they have yet to get arrive when they resume.
 //
 // It waits at most 45 seconds for its rooms, and 10 for one whose rules are blocked.
 // The error names each room that was not saved, which keeps its last checkpoint. It is

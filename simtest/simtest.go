@@ -4,6 +4,7 @@
 //
 // Only the join and the encryption are left out. Nothing runs on another
 // goroutine, so between steps a test may use the rooms and their clients freely.
+// No quota applies, as on loopback. A recording waits for the disk, and its error fails the test.
 package simtest
 
 import (

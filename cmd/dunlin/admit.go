@@ -21,7 +21,7 @@ func admissionFlags() []cli.Flag {
 	const g flagGroup = "Admission"
 	return []cli.Flag{
 		g.text("token-secret-file", secretUsage, ""),
-		g.text("token-key", "a PEM `FILE` with the public keys of EdDSA, ES256 or RS256 tokens", ""),
+		g.text("token-key", "a PEM `FILE` with the public keys of EdDSA, ES256, ES384, ES512 or RS256 tokens", ""),
 		g.text("firebase", "admit the users of the Firebase project with this `ID`", ""),
 		g.text("supabase", "admit the users of the Supabase project at this `URL`", ""),
 		g.text("token-issuer", "admit the users of the OpenID provider at this `URL`", ""),

@@ -27,8 +27,8 @@ func devCommand() *cli.Command {
 		HideHelpCommand: true,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "addr", Usage: "the loopback `HOST:PORT` of the page; port 0 picks a free one", Value: "localhost:7777", Sources: env("addr")},
-			&cli.StringFlag{Name: "rtt", Usage: "add this `TIME` to each page's round trip, such as 150ms"},
-			&cli.StringFlag{Name: "jitter", Usage: "make each packet early or late by up to this `TIME`"},
+			&cli.StringFlag{Name: "rtt", Usage: "add this `TIME` to each page's round trip, such as 150ms, up to 2s; a bare number is in ms"},
+			&cli.StringFlag{Name: "jitter", Usage: "make each packet early or late by up to this `TIME`, at most 1s"},
 			&cli.StringFlag{Name: "loss", Usage: "lose this `SHARE` of packets each way, such as 5% or 0.05"},
 		},
 		Action: runDev,

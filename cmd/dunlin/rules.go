@@ -21,7 +21,7 @@ func ruleFlags() []cli.Flag {
 	const g flagGroup = "Rules"
 	return []cli.Flag{
 		g.number("room-capacity", "at most `N` clients in a room, up to 4096", "4096"),
-		g.toggle("lasting", "keep every room when it is empty, asleep until its next join"),
+		g.toggle("lasting", "keep every room when it is empty, asleep until its next join; =false ends each stored one after its next visit"),
 		&cli.FloatFlag{
 			Category: string(g), Name: "range", Sources: env("range"),
 			Usage: "send each player only what is within this `DISTANCE`", DefaultText: "no limit",

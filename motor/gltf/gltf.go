@@ -30,7 +30,11 @@ const (
 // Buffers in other files must be in the same folder or below it, even by way of links.
 // The files may total 256 MiB, and hold a million JSON values, nodes 256 deep,
 // [motor.MaxObjects] objects and [motor.MaxTriangles] triangles.
-// Compressed meshes are refused, and points and lines are skipped.
+//
+// It reads triangle lists, strips and fans, sparse and quantized accessors, mirrored scales and
+// EXT_mesh_gpu_instancing, and skips points and lines. It refuses Draco and meshopt compression,
+// unless that is optional and the file has the uncompressed data too. It also refuses CESIUM_RTC,
+// KHR_instancing and KHR_mesh_instancing, and any other required extension that bears on geometry.
 func Load(path string) ([]motor.Object, error) {
 	root, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {

@@ -1,5 +1,9 @@
 // Package docs holds the manual to the code: its Go compiles, its links resolve,
 // and its excerpts come from tests that run.
+//
+// A Go block whose first line is a file's name, as in // game.go, is written into a scratch
+// module and tested there. Any other must be an excerpt of a Go file in the repository,
+// indentation aside.
 package docs
 
 import (
