@@ -83,7 +83,7 @@ func readPage(t *testing.T, name string) page {
 func manual(t *testing.T) []page {
 	t.Helper()
 	var pages []page
-	for _, pattern := range []string{"README.md", "CONTRIBUTING.md", "docs/*.md", "docs/*/*.md", "examples/*/README.md"} {
+	for _, pattern := range []string{"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs/*.md", "docs/*/*.md", "examples/*/README.md"} {
 		names, err := fs.Glob(repo, pattern)
 		if err != nil || len(names) == 0 {
 			t.Fatalf("found no %s: %v", pattern, err)
