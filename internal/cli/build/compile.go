@@ -77,6 +77,7 @@ var lean = []struct{ pattern, flags string }{
 	{module + "/internal/wire/replicate", inlined},
 	{module + "/internal/wire/schema", inlined},
 	{module + "/internal/core/timeline", inlined},
+	{module + "/internal/core/guest", inlined},
 }
 
 // fromPackage compiles one program twice. What the compiler makes of it is the core. Compiled

@@ -25,12 +25,20 @@ type gliders struct {
 // A glider repeats what each frame needs of its replica, which then stays out of the cache.
 type glider struct {
 	timeline.Glide
-	replica *replica
-	table   *world.Table
-	drawn   unsafe.Pointer
-	lag     float64
-	to      schema.Audience
-	atRoot  bool // it has no parent
+	replica  *replica
+	table    *world.Table
+	drawn    unsafe.Pointer
+	lag      float64
+	to       schema.Audience
+	confined bool // to its position's range, which holds only without a parent
+}
+
+// write puts a pose in one of the replica's states.
+func (g *glider) write(state unsafe.Pointer, pose schema.Pose) {
+	g.table.Binding.WritePose(state, pose, g.to)
+	if g.confined {
+		g.table.Binding.Confine(state, g.to)
+	}
 }
 
 // suits reports whether drawing a proxy that has just been drawn at a point will, from now on,
@@ -54,18 +62,27 @@ func (s *gliders) start(r *replica, point timeline.Point) bool {
 	if !glide.Begin(r.Table.Binding, s.paths.sampled(r), point.Sample) {
 		return false
 	}
-	s.list = append(s.list, glider{*glide, r, r.Table, r.Drawn.State, l.interpolation.lag, l.to, l.meta.Parent == 0})
+	s.list = append(s.list, glider{
+		Glide: *glide, replica: r, table: r.Table, drawn: r.Drawn.State, lag: l.interpolation.lag, to: l.to,
+		confined: r.Table.Binding.Confined() && l.meta.Parent == 0,
+	})
 	l.glider = n + 1
 	return true
 }
 
-// extend takes in a replica's new samples, and reports whether it glides on through them.
+// extend takes in a replica's new samples if it glides on through them, and reports whether it does.
 func (s *gliders) extend(r *replica) bool {
 	if r.look.glider == 0 || r.withdrawn() {
 		return false
 	}
-	path := s.paths.sampled(r)
-	return path.Period(s.clock.newest) == r.look.interpolation.period && s.list[r.look.glider-1].Extend(path)
+	g, path := &s.list[r.look.glider-1], s.paths.sampled(r)
+	if path.Period(s.clock.newest) != r.look.interpolation.period || !g.Extend(path) {
+		return false
+	}
+	r.newest = r.track.Newest().Snapshot
+	g.write(r.State, g.Newest())
+	s.world.Space.Moved(r.Entity)
+	return true
 }
 
 // stop ends a replica's glide, if it has one, and hands it back.
@@ -90,12 +107,9 @@ func (s *gliders) drawAll() {
 			s.stop(g.replica)
 			continue
 		}
-		b, pose := g.table.Binding, s.scratch[g.table.Index][0]
+		pose := s.scratch[g.table.Index][0]
 		g.Pose(pose, t)
-		b.WritePose(g.drawn, pose, g.to)
-		if g.atRoot && b.Confined() {
-			b.Confine(g.drawn, g.to)
-		}
+		g.write(g.drawn, pose)
 		if indexed {
 			s.world.Space.Redrawn(g.replica.Entity)
 		}

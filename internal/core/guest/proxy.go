@@ -22,12 +22,8 @@ type interpolation struct {
 	revised      bool // samples have come since it was last drawn
 }
 
-// revise has a replica drawn from samples that have just come. It reports whether the
-// replica glides through them.
-func (p *presenter) revise(r *replica) (glides bool) {
-	if p.gliders.extend(r) {
-		return true
-	}
+// revise has a replica drawn from samples that have just come.
+func (p *presenter) revise(r *replica) {
 	p.gliders.stop(r)
 	in := &r.look.interpolation
 	in.period, in.revised = p.paths.sampled(r).Period(p.clock.newest), true
@@ -36,7 +32,6 @@ func (p *presenter) revise(r *replica) (glides bool) {
 		in.lag = max(min(p.paths.wantedLag(r), p.world.DrawTime-p.clock.tickOf(r.look.snapshot)), 0)
 	}
 	p.activate(r)
-	return false
 }
 
 // restart has a replica drawn from the start of another track. Unless that continues the

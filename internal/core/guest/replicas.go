@@ -155,16 +155,12 @@ func (s *replicas) merge(r *replica, t *replicate.Track) {
 
 // refresh follows a change to a replica's track.
 func (s *replicas) refresh(r *replica) {
-	glides := s.presenter.revise(r)
-	sample := r.track.Newest()
-	if sample.Snapshot == r.newest {
+	if s.presenter.gliders.extend(r) {
 		return
 	}
-	r.newest = sample.Snapshot
-	if glides { // only its floats are new
-		s.world.StoreSample(r.Entity, r.State, sample)
-		s.world.Space.Moved(r.Entity)
-	} else {
+	s.presenter.revise(r)
+	if sample := r.track.Newest(); sample.Snapshot != r.newest {
+		r.newest = sample.Snapshot
 		s.modes.learn(r, sample)
 	}
 }

@@ -66,6 +66,9 @@ func (g *Glide) add(p Path, from int) {
 	}
 }
 
+// Newest returns the pose of the newest sample.
+func (g *Glide) Newest() schema.Pose { return g.keys[len(g.keys)-g.size+keyPose:] }
+
 // Leg returns the times of the two samples that drawing is between. There must be two.
 func (g *Glide) Leg() (start, end float64) { return g.keys[keyTick], g.keys[g.size+keyTick] }
 

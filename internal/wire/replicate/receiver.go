@@ -67,7 +67,8 @@ type slot struct {
 
 // decoded is a record that has been read, and not yet applied.
 type decoded struct {
-	sample Sample // with no snapshot if the record has none
+	sample Sample     // with no snapshot if the record has none
+	memory schema.Row // for the sample, unless that is read straight into its track
 	id     uint64
 	shape  *Shape
 	fate   Fate
@@ -154,7 +155,6 @@ func (c *Receiver) read(r *bitio.Reader, snapshot, seq uint64) error {
 	var base codec.Baselines
 	for i := 0; i < len(c.listings) && r.Err() == nil; i++ {
 		l, d := c.listings[i], &c.decoded[i]
-		*d = decoded{sample: Sample{Row: d.sample.Row}}
 		switch l.form {
 		case whole:
 			c.readWhole(r, d, l.slot, snapshot)
@@ -176,24 +176,33 @@ func (c *Receiver) track(slot uint32) *Track {
 }
 
 func (c *Receiver) readDelta(r *bitio.Reader, d *decoded, l listing, base *codec.Baselines, snapshot uint64) {
-	t, ok := c.track(l.slot), false
-	if t != nil {
-		d.sample.View, ok = t.baselines(base, snapshot, l.ages)
+	t := c.track(l.slot)
+	if t == nil {
+		r.Fail(errBaseline)
+		return
 	}
+	c.Allocated -= t.Weight()
+	d.sample.Row = *t.spare() // first, since that may drop samples
+	c.Allocated += t.Weight()
+	view, ok := t.baselines(base, snapshot, l.ages)
 	if !ok {
 		r.Fail(errBaseline)
 		return
 	}
-	layout := t.Shape.Layout(d.sample.View)
-	d.id, d.shape, d.sample.Snapshot = t.ID, t.Shape, snapshot
-	codec.Read(r, layout, d.sample.View.To, c.target(d, layout), base, l.form == woken)
+	layout := t.Shape.Layout(view)
+	d.id, d.shape, d.sample.Snapshot, d.sample.View = t.ID, t.Shape, snapshot, view
+	if !layout.Packs() {
+		codec.Read(r, layout, view.To, d.sample.Row, base, l.form == woken)
+		return
+	}
+	codec.Read(r, layout, view.To, c.target(d, layout), base, l.form == woken)
 	c.keep(d, layout)
 }
 
 // target returns a row for a record to overwrite, and for keep to give to d. A section may have
 // thousands, so those that will be packed share one.
 func (c *Receiver) target(d *decoded, l *schema.Layout) schema.Row {
-	row := &d.sample.Row
+	row := &d.memory
 	if l.Packs() {
 		row = &c.whole
 	}
@@ -205,8 +214,9 @@ func (c *Receiver) target(d *decoded, l *schema.Layout) schema.Row {
 
 func (c *Receiver) keep(d *decoded, l *schema.Layout) {
 	if l.Packs() {
-		d.sample.Row = l.Pack(d.sample.Row, c.whole)
+		d.memory = l.Pack(d.memory, c.whole)
 	}
+	d.sample.Row = d.memory
 }
 
 func (c *Receiver) readWhole(r *bitio.Reader, d *decoded, slot uint32, snapshot uint64) {
@@ -227,7 +237,7 @@ func (c *Receiver) readWhole(r *bitio.Reader, d *decoded, slot uint32, snapshot 
 }
 
 func (c *Receiver) readRemoval(r *bitio.Reader, d *decoded, slot uint32, snapshot uint64) {
-	d.fate = Fate(r.Bits(2))
+	*d = decoded{memory: d.memory, fate: Fate(r.Bits(2))}
 	if d.fate == Present {
 		r.Fail(errors.New("a removal has no cause"))
 	}
@@ -249,11 +259,11 @@ func (c *Receiver) apply(l listing, d *decoded, snapshot uint64) {
 	t := s.track
 	if d.sample.Snapshot > s.goneAt && l.form >= whole && (t == nil || t.Fate != Present) {
 		t = &Track{ID: d.id, Shape: d.shape}
-		t.insert(d.sample)
+		t.insert(&d.sample)
 		s.track, c.Allocated = t, c.Allocated+t.Weight()
 	} else if t != nil && t.ID == d.id && t.Shape == d.shape && (l.form != removal || d.sample.Snapshot > t.Newest().Snapshot) {
 		c.Allocated -= t.Weight()
-		t.insert(d.sample)
+		t.insert(&d.sample)
 		c.Allocated += t.Weight()
 	}
 	if l.form == removal {

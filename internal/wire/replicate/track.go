@@ -43,52 +43,73 @@ func (t *Track) Newest() *Sample { return &t.Samples[len(t.Samples)-1] }
 // Weight returns about how many bytes the track takes.
 func (t *Track) Weight() int { return 256 + 64*cap(t.Samples) + 8*t.lanes }
 
-// maxSamples is enough for every baseline of a late packet, with some to spare
-// so that old ones are dropped in batches.
-const maxSamples = Window + lateness + 8
+const (
+	dropBatch  = 8                             // old samples are dropped this many at a time
+	maxSamples = Window + lateness + dropBatch // enough for every baseline of a late packet
+)
 
-// insert adds a copy of s.
-func (t *Track) insert(s Sample) {
-	if len(t.Samples) == cap(t.Samples) {
+// spare returns the row that the next sample will have, so that a record can be read into it.
+func (t *Track) spare() *schema.Row {
+	n := len(t.Samples)
+	if n == cap(t.Samples) {
 		t.makeRoom()
+		n = len(t.Samples)
 	}
-	i := len(t.Samples)
+	return &t.Samples[:n+1][n].Row
+}
+
+// insert adds a copy of s, whose row may be the spare one.
+func (t *Track) insert(s *Sample) {
+	row := t.spare()
+	n := len(t.Samples)
+	i := n
 	for i > 0 && t.Samples[i-1].Snapshot >= s.Snapshot {
 		i--
 		if t.Samples[i].Snapshot == s.Snapshot {
 			return
 		}
 	}
-	t.Amended = t.Amended || i < len(t.Samples)
-	t.Samples = t.Samples[:len(t.Samples)+1]
-	row := t.Newest().Row
 	if l := t.Shape.Stepped; l.Packs() {
 		t.lanes -= cap(row.Nums) + cap(row.Texts)
-		row = l.Pack(row, s.Row)
+		*row = l.Pack(*row, s.Row)
 		t.lanes += cap(row.Nums) + cap(row.Texts)
-	} else {
+	} else if &row.Nums[0] != &s.Row.Nums[0] {
 		row.Set(s.Row)
 	}
-	s.Row, s.Behind = row, uint16(row.Nums[len(row.Nums)-t.Shape.behind])
-	copy(t.Samples[i+1:], t.Samples[i:])
-	t.Samples[i] = s
-	for j := max(i, 1); j <= i+1 && j < len(t.Samples); j++ {
-		a, b := &t.Samples[j-1], &t.Samples[j]
-		change := t.Shape.meanings(b.View).compare(a.Row, b.Row)
-		b.Moved, b.Jumped = a.View == b.View && change&movement != 0, change&jump != 0
-		b.Drifted = a.View == b.View && change&discrete == 0
+	t.Samples = t.Samples[:n+1]
+	added := &t.Samples[n]
+	added.Snapshot, added.Missed, added.View = s.Snapshot, s.Missed, s.View
+	added.Behind = uint16(row.Nums[len(row.Nums)-t.Shape.behind])
+	if i < n {
+		late := *added
+		copy(t.Samples[i+1:], t.Samples[i:])
+		t.Samples[i], t.Amended = late, true
+		t.noteChange(i + 1)
 	}
+	t.noteChange(i)
+}
+
+// noteChange notes in sample i how it differs from the one before.
+func (t *Track) noteChange(i int) {
+	b := &t.Samples[i]
+	if i == 0 {
+		b.Moved, b.Jumped, b.Drifted = false, false, false
+		return
+	}
+	a := &t.Samples[i-1]
+	change, sameView := t.Shape.meanings(b.View).compare(a.Row, b.Row), a.View == b.View
+	b.Moved, b.Jumped, b.Drifted = sameView && change&movement != 0, change&jump != 0, sameView && change&discrete == 0
 }
 
 // makeRoom drops the samples that no packet can refer to any more, or grows.
 // Spare samples keep their rows, past the slice's length.
 func (t *Track) makeRoom() {
 	n, old := len(t.Samples), 0
-	for old+1 < n && t.Samples[old+1].Snapshot+Window+lateness <= t.Newest().Snapshot {
+	for old+1 < n && old < dropBatch && t.Samples[old+1].Snapshot+Window+lateness <= t.Newest().Snapshot {
 		old++
 	}
 	if old > 0 {
-		var dropped [maxSamples]Sample
+		var dropped [dropBatch]Sample
 		copy(dropped[:], t.Samples[:old])
 		copy(t.Samples, t.Samples[old:])
 		copy(t.Samples[n-old:], dropped[:old])

@@ -51,19 +51,27 @@ func (s *scale) lane(v float64) int64 {
 }
 
 func (s *scale) value(lane int64) float64 {
-	var v float64
-	size := max(lane, -lane)
-	switch {
-	case s.divide:
-		v = float64(lane) / s.perUnit
-	case s.step != 0:
-		v = float64(lane) * s.step
-	case s.narrow:
-		v = math.Copysign(float64(math.Float32frombits(uint32(size))), float64(lane))
-	default:
-		v = math.Copysign(math.Float64frombits(uint64(size)), float64(lane))
+	var v [1]float64
+	s.values(v[:], []int64{lane})
+	return v[0]
+}
+
+// values sets dst from as many lanes.
+func (s *scale) values(dst []float64, lanes []int64) {
+	for i, lane := range lanes[:len(dst)] {
+		var v float64
+		switch {
+		case s.divide:
+			v = float64(lane) / s.perUnit
+		case s.step != 0:
+			v = float64(lane) * s.step
+		case s.narrow:
+			v = math.Copysign(float64(math.Float32frombits(uint32(max(lane, -lane)))), float64(lane))
+		default:
+			v = math.Copysign(math.Float64frombits(uint64(max(lane, -lane))), float64(lane))
+		}
+		dst[i] = clamp(v, s.min, s.max)
 	}
-	return clamp(v, s.min, s.max)
 }
 
 // clamp avoids min and max, each of which is two calls in WebAssembly.

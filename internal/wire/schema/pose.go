@@ -160,9 +160,7 @@ func lanesPose(dst Pose, channels []channel, nums []int64, first int, exact bool
 			*c.quat(dst) = quatValue(lanes, s.step)
 			continue
 		}
-		for i := range c.floats {
-			dst[c.at+i] = s.value(lanes[i])
-		}
+		s.values(dst[c.at:c.at+c.floats], lanes)
 	}
 }
 

@@ -62,18 +62,12 @@ func quatValue(lanes []int64, step float64) geom.Quat {
 	if largest < 0 {
 		return geom.Quat{}
 	}
-	var q [4]float64
-	rest := 1.0
-	for i := range q {
-		if int64(i) != largest {
-			q[i] = float64(lanes[i]) * step
-			rest -= q[i] * q[i]
-		}
-	}
-	q[largest] = math.Sqrt(max(rest, 0))
-	v := geom.Quat{X: q[0], Y: q[1], Z: q[2], W: q[3]}
+	q := [4]float64{float64(lanes[0]) * step, float64(lanes[1]) * step, float64(lanes[2]) * step, float64(lanes[3]) * step}
+	q[largest] = 0
+	rest := 1 - q[0]*q[0] - q[1]*q[1] - q[2]*q[2] - q[3]*q[3]
 	if rest < 0 {
-		return v.Unit() // no honest peer sends this
+		return geom.Quat{X: q[0], Y: q[1], Z: q[2], W: q[3]}.Unit() // no honest peer sends this
 	}
-	return v
+	q[largest] = math.Sqrt(rest)
+	return geom.Quat{X: q[0], Y: q[1], Z: q[2], W: q[3]}
 }

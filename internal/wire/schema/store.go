@@ -73,9 +73,11 @@ func store(ops []op, base unsafe.Pointer, r Row, to Audience, exact bool) (err e
 
 func (o *op) storeFloats(p unsafe.Pointer, lanes []int64, exact bool) {
 	s := o.scale(exact)
-	for i := range o.Kind.floats() {
-		setFloat(p, i, s.narrow, s.value(lanes[i]))
+	if s.narrow {
+		*(*float32)(p) = float32(s.value(lanes[0]))
+		return
 	}
+	s.values(unsafe.Slice((*float64)(p), o.Kind.floats()), lanes)
 }
 
 func (o *op) storeQuat(p unsafe.Pointer, lanes []int64, exact bool) {
