@@ -125,7 +125,7 @@ func (r *reader) instruction() instruction {
 	case op <= 0x01, op == 0x05, op == opEnd, op == opReturn, op == 0x1a, op == 0x1b, op >= 0x45 && op <= 0xc4: // no operand
 	case op <= opIf, op == opI32Const, op == opI64Const: // blocks and integer constants
 		in.operand = r.signed()
-	case op == opBr, op == opBrIf, op == 0x10, op >= opLocalGet && op <= 0x24, op == 0x3f, op == 0x40: // one index
+	case op == opBr, op == opBrIf, op == opCall, op >= opLocalGet && op <= 0x24, op == 0x3f, op == 0x40: // one index
 		in.operand = int64(r.number())
 	case op == 0x11, in.isLoad(), in.isStore(): // call_indirect has a type and a table, and the rest an alignment and an offset
 		r.number()

@@ -68,21 +68,27 @@ func TestOnlyOffsetsFromTheStackPointerAreFolded(t *testing.T) {
 	}
 }
 
+func isPanic(function int64) bool { return function == 0 }
+
 func TestOnlyABranchThatWouldReturnOneBecomesAReturn(t *testing.T) {
 	const (
 		block, loop, end = "\x02\x40", "\x03\x40", "\x0b"
 		out0, out1       = "\x0d\x00", "\x0d\x01"
 		one, returns     = "\x41\x01", "\x04\x40\x41\x01\x0f\x0b"
+		call, panics     = "\x10\x01", "\x10\x00"
+		fetchSP          = "\x23\x00\x21\x01"
 	)
 	for name, c := range map[string][2]string{
 		"at any depth":        {block + out0 + loop + out1 + out0 + end + out0 + end + one, block + returns + loop + returns + out0 + end + returns + end + one},
+		"after a call":        {block + call + fetchSP + out0 + end + one, block + call + fetchSP + returns + end + one},
+		"after a panic":       {block + panics + fetchSP + out0 + end + one, block + panics + "\x0f" + end + one},
 		"after another block": {block + out0 + end + block + out0 + end + one, block + out0 + end + block + returns + end + one},
 
 		"another result":  {block + out0 + end + "\x41\x00", ""},
 		"with work after": {block + out0 + end + "\x01" + one, ""},
 		"a loop":          {loop + out0 + end + one, ""},
 	} {
-		if got, want := string(unwindByReturns([]byte("\x00"+c[0]+end))), "\x00"+cmp.Or(c[1], c[0])+end; got != want {
+		if got, want := string(unwindByReturns([]byte("\x00"+c[0]+end), isPanic)), "\x00"+cmp.Or(c[1], c[0])+end; got != want {
 			t.Errorf("%s: got\n%x, not\n%x", name, got, want)
 		}
 	}
@@ -94,6 +100,6 @@ func FuzzShrinkFunction(f *testing.F) {
 		if got := shrinkFunction(body); len(got) > len(body) {
 			t.Errorf("%x grows to %x", body, got)
 		}
-		unwindByReturns(body) // which must not panic
+		unwindByReturns(body, isPanic) // which must not panic
 	})
 }

@@ -20,6 +20,7 @@ const (
 	opBrIf       = 0x0d
 	opBrTable    = 0x0e
 	opReturn     = 0x0f
+	opCall       = 0x10
 	opLocalGet   = 0x20
 	opLocalSet   = 0x21
 	opI32Const   = 0x41

@@ -100,7 +100,7 @@ func (f *function) instruction(code []wasm.Instruction, at int) {
 	case wasm.Call:
 		callee := &f.module.Functions[in.Number]
 		f.call(callee.Signature, fmt.Sprint("call f", in.Number))
-		if alwaysUnwinds(callee) {
+		if callee.AlwaysUnwinds() {
 			f.insistOnUnwinding()
 		}
 	case wasm.CallIndirect:

@@ -17,13 +17,6 @@ import (
 //
 // What it assumes of Go is checked as the code runs: if it is wrong, the result is a trap.
 
-// alwaysUnwinds reports whether a function never returns to its caller, except to unwind it.
-// Go calls these from every nil check and every prologue.
-func alwaysUnwinds(f *wasm.Function) bool {
-	return f.Module == "" && f.Result == i32 &&
-		(f.Name == "runtime.sigpanic" || f.Name == "runtime.morestack" || f.Name == "runtime.morestack_noctxt")
-}
-
 // A goSwitch is a function's switch. A case is known by its depth at the br_table.
 type goSwitch struct {
 	at      int             // the index of the br_table

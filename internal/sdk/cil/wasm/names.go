@@ -33,3 +33,10 @@ func (m *Module) readGoNames() {
 		}
 	}
 }
+
+// AlwaysUnwinds reports whether a function never returns to its caller, except to unwind it.
+// Go calls these from every nil check and every prologue.
+func (f *Function) AlwaysUnwinds() bool {
+	return f.Module == "" && f.Result == I32 &&
+		(f.Name == "runtime.sigpanic" || f.Name == "runtime.morestack" || f.Name == "runtime.morestack_noctxt")
+}
