@@ -44,6 +44,7 @@ type follower struct {
 	swap   bool // the game's Y is the node's Z, and the other way round
 	scale  float64
 
+	found  *world.Entity
 	placed bool
 	last   geom.Transform
 }
@@ -59,14 +60,14 @@ func (fs *followers) attach(g *guest.Guest) {
 
 // add has a node follow an entity, in place of any other, and returns its first placement.
 func (fs *followers) add(f follower) ([]Placement, error) {
-	e := fs.world.Entity(f.entity)
+	f.found = fs.world.Entity(f.entity)
 	switch {
-	case e == nil:
+	case f.found == nil:
 		return nil, world.Blame(f.entity, world.ErrNoEntity)
 	case f.shape > Flat || !(f.scale > 0 && f.scale <= math.MaxFloat32):
 		return nil, errors.New("a node follows in two or three dimensions, at a scale above 0")
 	}
-	first := f.place(nil, fs.world, e)
+	first := f.place(nil, fs.world)
 	fs.remove(f.node)
 	fs.byNode[f.node] = len(fs.list)
 	fs.list = append(fs.list, f)
@@ -90,8 +91,11 @@ func (fs *followers) moved() []Placement {
 	fs.batch = fs.batch[:0]
 	for i := len(fs.list) - 1; i >= 0; i-- {
 		f := &fs.list[i]
-		if e := fs.world.Entity(f.entity); e != nil {
-			fs.batch = f.place(fs.batch, fs.world, e)
+		if f.found.Gone() {
+			f.found = fs.world.Entity(f.entity) // it may be back in sight
+		}
+		if f.found != nil {
+			fs.batch = f.place(fs.batch, fs.world)
 		} else {
 			fs.remove(f.node)
 		}
@@ -100,8 +104,8 @@ func (fs *followers) moved() []Placement {
 }
 
 // place appends the follower's placement, if its entity's pose has changed.
-func (f *follower) place(batch []Placement, w *world.World, e *world.Entity) []Placement {
-	view := w.Reader(world.Drawn)
+func (f *follower) place(batch []Placement, w *world.World) []Placement {
+	e, view := f.found, w.View(world.Drawn)
 	if !e.Table.Binding.Posed() && view.Parent(e) == 0 {
 		return batch
 	}

@@ -38,10 +38,17 @@ func flatten(dst []uint64, ops []op, base unsafe.Pointer) []uint64 {
 			for j := range n {
 				dst = flatten(dst, o.item, o.itemAt(first, j))
 			}
-		default:
-			for j := range o.Kind.floats() {
-				dst = append(dst, math.Float64bits(getFloat(p, j, o.Bits == 32)))
-			}
+		case Float:
+			dst = append(dst, math.Float64bits(getFloat(p, 0, o.Bits == 32)))
+		case Vec2:
+			v := (*[2]uint64)(p)
+			dst = append(dst, v[0], v[1])
+		case Vec3:
+			v := (*[3]uint64)(p)
+			dst = append(dst, v[0], v[1], v[2])
+		case Quat:
+			v := (*[4]uint64)(p)
+			dst = append(dst, v[0], v[1], v[2], v[3])
 		}
 	}
 	return dst

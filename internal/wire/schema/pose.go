@@ -12,10 +12,25 @@ import (
 // the offset between two others.
 type Pose []float64
 
-// A channel is one field of a pose.
+// A channel is one field of a pose. It repeats what each frame needs of that field.
 type channel struct {
 	*op
 	at, floats int
+
+	audience              Audience // to which it is sent stepped
+	isQuat, isAngle, is32 bool
+	least, most           float64
+}
+
+func newChannel(o *op, at int) channel {
+	c := channel{
+		op: o, at: at, floats: o.Kind.floats(), audience: o.Audience(false),
+		isQuat: o.Kind == Quat, isAngle: o.Flags&Angle != 0, is32: o.Bits == 32, least: o.Min, most: o.Max,
+	}
+	if o.Flags&InWorld != 0 { // a child's position is not in the world, so only Confine can tell
+		c.least, c.most = math.Inf(-1), math.Inf(1)
+	}
+	return c
 }
 
 // A placement says which fields place a struct in space.
@@ -26,7 +41,7 @@ func (b *Binding) findPose() {
 	for i := range b.ops {
 		o := &b.ops[i]
 		if n := o.Kind.floats(); n > 0 && o.Flags&Snap == 0 {
-			b.pose = append(b.pose, channel{o, b.floats, n})
+			b.pose = append(b.pose, newChannel(o, b.floats))
 			b.floats += n
 		}
 		first := b.place.pos
@@ -127,9 +142,10 @@ func (b *Binding) NewPose() Pose { return make(Pose, b.floats) }
 
 // ReadPose sets dst from the struct at p.
 func (b *Binding) ReadPose(dst Pose, p unsafe.Pointer) {
-	for _, c := range b.pose {
+	for k := range b.pose {
+		c := &b.pose[k]
 		for i := range c.floats {
-			dst[c.at+i] = getFloat(unsafe.Add(p, c.offset), i, c.Bits == 32)
+			dst[c.at+i] = getFloat(unsafe.Add(p, c.offset), i, c.is32)
 		}
 	}
 }
@@ -146,17 +162,19 @@ func (b *Binding) RowPose(dst Pose, r Row, exact bool) {
 // packedPose unpacks only the lanes of the pose, since it runs in every frame.
 func (b *Binding) packedPose(dst Pose, r Row, exact bool) {
 	var lanes [quatLanes]int64
-	for i, c := range b.pose {
-		r.unpackNumbers(lanes[:], c.num)
-		lanesPose(dst, b.pose[i:i+1], lanes[:], c.num, exact)
+	for k := range b.pose {
+		first := b.pose[k].num
+		r.unpackNumbers(lanes[:], first)
+		lanesPose(dst, b.pose[k:k+1], lanes[:], first, exact)
 	}
 }
 
 // lanesPose sets some channels of dst from a row's numbers, which start at the lane first.
 func lanesPose(dst Pose, channels []channel, nums []int64, first int, exact bool) {
-	for _, c := range channels {
+	for k := range channels {
+		c := &channels[k]
 		s, lanes := c.scale(exact), nums[c.num-first:]
-		if c.Kind == Quat && s.step != 0 {
+		if c.isQuat && s.step != 0 {
 			*c.quat(dst) = quatValue(lanes, s.step)
 			continue
 		}
@@ -167,22 +185,24 @@ func lanesPose(dst Pose, channels []channel, nums []int64, first int, exact bool
 // WritePose sets the fields of the struct at p that the audience is sent, each
 // within its range.
 func (b *Binding) WritePose(p unsafe.Pointer, src Pose, to Audience) {
-	for _, c := range b.pose {
-		if c.Audience(false) > to {
+	for k := range b.pose {
+		c := &b.pose[k]
+		if c.audience > to {
 			continue
 		}
+		field := unsafe.Add(p, c.offset)
 		for i, v := range src[c.at : c.at+c.floats] {
-			if (v < c.Min || v > c.Max) && c.Flags&InWorld == 0 {
+			if v < c.least || v > c.most {
 				v = c.limit(v)
 			}
-			setFloat(unsafe.Add(p, c.offset), i, c.Bits == 32, v)
+			setFloat(field, i, c.is32, v)
 		}
 	}
 }
 
 // limit brings into range a value that is out of it.
-func (c channel) limit(v float64) float64 {
-	if c.Flags&Angle != 0 {
+func (c *channel) limit(v float64) float64 {
+	if c.isAngle {
 		if turned := v - math.Copysign(2*math.Pi, v-c.Min); turned >= c.Min && turned <= c.Max {
 			return turned
 		}
@@ -190,12 +210,12 @@ func (c channel) limit(v float64) float64 {
 	return clamp(v, c.Min, c.Max)
 }
 
-func (c channel) quat(p Pose) *geom.Quat { return (*geom.Quat)(unsafe.Pointer(&p[c.at])) }
+func (c *channel) quat(p Pose) *geom.Quat { return (*geom.Quat)(unsafe.Pointer(&p[c.at])) }
 
 // change returns how far float i goes between two poses.
-func (c channel) change(from, to Pose, i int) float64 {
+func (c *channel) change(from, to Pose, i int) float64 {
 	d := to[i] - from[i]
-	if c.Flags&Angle != 0 {
+	if c.isAngle {
 		return math.Remainder(d, 2*math.Pi)
 	}
 	return d
@@ -204,13 +224,16 @@ func (c channel) change(from, to Pose, i int) float64 {
 // Blend sets dst to the pose that is t of the way between two others. A t
 // above 1 extrapolates.
 func (b *Binding) Blend(dst, from, to Pose, t float64) {
-	for _, c := range b.pose {
+	for k := range b.pose {
+		c := &b.pose[k]
 		switch {
-		case c.Kind == Quat && *c.quat(from) == *c.quat(to):
-			*c.quat(dst) = *c.quat(from)
-		case c.Kind == Quat:
-			*c.quat(dst) = c.quat(from).Slerp(*c.quat(to), t)
-		case c.Flags&Angle != 0:
+		case c.isQuat:
+			q := *c.quat(from)
+			if end := *c.quat(to); q != end {
+				q = q.Slerp(end, t)
+			}
+			*c.quat(dst) = q
+		case c.isAngle:
 			for i := c.at; i < c.at+c.floats; i++ {
 				dst[i] = from[i] + c.change(from, to, i)*t
 			}
@@ -225,11 +248,12 @@ func (b *Binding) Blend(dst, from, to Pose, t float64) {
 // Offset sets dst to the offset that Shift adds to from to reach to. It is
 // zero in the fields that are not for the audience.
 func (b *Binding) Offset(dst, from, to Pose, audience Audience) {
-	for _, c := range b.pose {
+	for k := range b.pose {
+		c := &b.pose[k]
 		switch {
-		case c.To > audience, c.Kind == Quat && *c.quat(from) == *c.quat(to):
+		case c.To > audience, c.isQuat && *c.quat(from) == *c.quat(to):
 			clear(dst[c.at : c.at+c.floats])
-		case c.Kind == Quat:
+		case c.isQuat:
 			*c.quat(dst) = c.quat(to).Mul(c.quat(from).Inverse())
 		default:
 			for i := c.at; i < c.at+c.floats; i++ {
@@ -241,8 +265,9 @@ func (b *Binding) Offset(dst, from, to Pose, audience Audience) {
 
 // Shift adds a share of an offset to p.
 func (b *Binding) Shift(p, offset Pose, share float64) {
-	for _, c := range b.pose {
-		if c.Kind != Quat {
+	for k := range b.pose {
+		c := &b.pose[k]
+		if !c.isQuat {
 			for i := c.at; i < c.at+c.floats; i++ {
 				p[i] += offset[i] * share
 			}
@@ -255,7 +280,8 @@ func (b *Binding) Shift(p, offset Pose, share float64) {
 // Distance returns how far an offset moves the position. Without a position,
 // it is the largest change to any float.
 func (b *Binding) Distance(offset Pose) (d float64) {
-	for _, c := range b.pose {
+	for k := range b.pose {
+		c := &b.pose[k]
 		squared := 0.0
 		for _, v := range offset[c.at : c.at+c.floats] {
 			squared += v * v
@@ -263,7 +289,7 @@ func (b *Binding) Distance(offset Pose) (d float64) {
 		if c.op == b.place.pos {
 			return math.Sqrt(squared)
 		}
-		if c.Kind != Quat && b.place.pos == nil {
+		if !c.isQuat && b.place.pos == nil {
 			d = max(d, math.Sqrt(squared))
 		}
 	}
@@ -272,7 +298,8 @@ func (b *Binding) Distance(offset Pose) (d float64) {
 
 // PlaceOf returns the position and the rotation in a pose, as far as it has them.
 func (b *Binding) PlaceOf(p Pose) (t geom.Transform) {
-	for _, c := range b.pose {
+	for k := range b.pose {
+		c := &b.pose[k]
 		copy(b.partOf(&t, c), p[c.at:c.at+c.floats])
 	}
 	return t
@@ -280,13 +307,14 @@ func (b *Binding) PlaceOf(p Pose) (t geom.Transform) {
 
 // PutPlace sets what PlaceOf returns.
 func (b *Binding) PutPlace(p Pose, t geom.Transform) {
-	for _, c := range b.pose {
+	for k := range b.pose {
+		c := &b.pose[k]
 		copy(p[c.at:c.at+c.floats], b.partOf(&t, c))
 	}
 }
 
 // partOf returns the floats of t that a channel stands for, if any.
-func (b *Binding) partOf(t *geom.Transform, c channel) []float64 {
+func (b *Binding) partOf(t *geom.Transform, c *channel) []float64 {
 	switch c.op {
 	case b.place.pos:
 		return (*[3]float64)(unsafe.Pointer(&t.Pos))[:]

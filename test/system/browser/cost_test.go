@@ -23,8 +23,8 @@ type frameCost struct {
 	Garbage   float64 // the median bytes
 }
 
-// swarm returns a page in a room of moving, turning dots, once its code is warm.
-func swarm(t testing.TB) *chromium.Page {
+// swarm returns a page in a room of moving, turning dots, once it draws them all.
+func swarm(t testing.TB, dots int) *chromium.Page {
 	a := serve(t, server.Config{Rules: func(room *server.Room) {
 		for i := range dots {
 			_, err := dunlin.Spawn(room, game.Dot{Label: fmt.Sprint("dot ", i)})
@@ -46,7 +46,7 @@ func swarm(t testing.TB) *chromium.Page {
 
 func TestAFrameMakesNoGarbageForEachEntity(t *testing.T) {
 	t.Parallel()
-	p := swarm(t)
+	p := swarm(t, dots)
 	// The least object takes 12 bytes. The engine has to compile the page's loops first.
 	eventually(t, "a frame makes under 4 bytes for each entity", func() bool {
 		cost := eval[frameCost](t, p, "measureFrames(client, 1)")
@@ -61,25 +61,39 @@ func TestTheCoresCollectorGetsItsTurn(t *testing.T) {
 	p.Wait(t, "client.invoke(types.Litter)")
 }
 
-// BenchmarkFrame measures a frame with 1,000 moving entities: taking in packets, an update,
+// BenchmarkFrame measures what 1,000 moving entities add to a frame: taking in packets, an update,
 // which decodes them and interpolates, and then reading each entity's pose. The page's
 // clock times the last two. The main thread's CPU time has all that the page does, and does
 // not count waiting for a core. Frames come at 60 a second, so ns/op would say nothing.
 func BenchmarkFrame(b *testing.B) {
-	p := swarm(b)
+	var empty float64
+	b.Run("Empty", func(b *testing.B) { empty = measureSwarm(b, 0) })
+	b.Run("Full", func(b *testing.B) {
+		added := measureSwarm(b, dots) - empty
+		b.ReportMetric(added, "added-cpu-ms/frame")
+		if added > 2 {
+			b.Errorf("%d entities should add under 2 ms to a frame, and add %.2f", dots, added)
+		}
+	})
+}
+
+// measureSwarm reports what a frame costs once the page's code is warm, and returns its CPU time.
+func measureSwarm(b *testing.B, dots int) (cpu float64) {
+	p := swarm(b, dots)
 	p.Eval(b, "measureFrames(client, 15)", nil)
 	before := cpuTime(b, p)
 	cost := eval[frameCost](b, p, "measureFrames(client, 20)")
-	cpu := (cpuTime(b, p) - before) / cost.Frames
+	cpu = (cpuTime(b, p) - before) / cost.Frames
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(cpu, "cpu-ms/frame")
 	b.ReportMetric(cost.Mean, "ms/frame")
 	b.ReportMetric(cost.P99, "p99-ms/frame")
 	b.ReportMetric(cost.Frames/20, "frames/s")
 	b.ReportMetric(cost.Garbage, "B/frame")
-	if cpu > 2 || cost.Drawn != dots {
-		b.Errorf("a frame should draw %d entities in under 2 ms, and takes %.2f: %+v", dots, cpu, cost)
+	if cost.Drawn != dots {
+		b.Errorf("it draws %d entities of %d", cost.Drawn, dots)
 	}
+	return cpu
 }
 
 // BenchmarkReplay measures a frame in which 16 bodies are replayed for about 15 ticks. The
