@@ -42,7 +42,6 @@ type Baselines struct {
 
 	ages    Ages
 	reaches [ways]reach
-	lines   courses
 	far     int // 0 if the newest baseline is from the last send, else 1
 }
 
@@ -77,10 +76,8 @@ type weights struct{ ratio, pull int64 }
 
 type courses [ways]weights
 
-// ahead returns how far a lane will go, in 256ths. Overflow wraps alike on every peer.
-func (c *weights) ahead(newer, older int64) int64 {
-	return (newer-older)*c.ratio - newer*c.pull>>16
-}
+// ahead returns how far a lane will go, in 256ths, given where it is and how far it has come.
+func (c *weights) ahead(at, come int64) int64 { return come*c.ratio - at*c.pull>>16 }
 
 // arc returns the weights for a rotation's parts, given the square of the angle
 // between its two values in 2^20ths.
@@ -103,9 +100,6 @@ func (b *Baselines) SetAges(a Ages) {
 	}
 	b.ages = a
 	b.reaches = [ways]reach{short: newReach(a[0], a[1]-a[0]), long: newReach(a[0], a[2]-a[0]), earlier: newReach(a[1]-a[0], a[2]-a[1])}
-	for way, r := range b.reaches {
-		b.lines[way].ratio = r.ratio
-	}
 	b.far = min(int(a[0])/2, 1)
 }
 

@@ -1,16 +1,10 @@
 package codec
 
 import (
-	"errors"
 	"math/bits"
 
 	"github.com/dunlin-net/dunlin/internal/wire/bitio"
 	"github.com/dunlin-net/dunlin/internal/wire/schema"
-)
-
-var (
-	errNoField  = errors.New("a record changes a field that its type lacks")
-	errRotation = errors.New("a record holds a malformed rotation")
 )
 
 // A residual is how far a lane is from its forecast, folded so that the side to
@@ -25,26 +19,27 @@ const (
 	contexts     = families * doubtTriples
 )
 
-// subtract leaves in each value how far it is above its lane. A group of fewer than
-// three lanes is padded with zeros.
-func (f *forecast) subtract(lanes []int64) {
-	for i, v := range lanes[:min(len(lanes), len(f.values))] {
-		f.values[i] -= v
-	}
-}
-
-// residual returns a lane's residual, once subtract has run: its length, and a number
-// whose low bits follow the symbol.
-func (f *forecast) residual(h hint) (length int, rest uint64, low int) {
-	folded := fold(h.lean(f.values[h.lane()]))
+// residual returns the length of a lane's residual, and a number whose low bits follow the
+// symbol, given how far the forecast is above the lane.
+func (h hint) residual(above int64) (length int, rest uint64, low int) {
+	folded := fold(h.lean(above))
 	high := folded >> h.shift()
 	some := min(high, 1)
 	return bits.Len64(high-some) + int(some), folded - 1<<h.shift(), int(h.shift()) + bits.Len64((high-some)>>1)
 }
 
-func (f *forecast) symbol() (symbol int) {
+// above returns how far the forecast is above one of a group's lanes, or 0 if there is no
+// such lane.
+func (f *forecast) above(lanes []int64, i int) int64 {
+	if i < len(lanes) {
+		return f.values[i] - lanes[i]
+	}
+	return 0
+}
+
+func (f *forecast) symbol(lanes []int64) (symbol int) {
 	for _, h := range f.order {
-		length, _, _ := f.residual(h)
+		length, _, _ := h.residual(f.above(lanes, h.lane()))
 		symbol = symbol*lengths + min(length, lengths-1)
 	}
 	return symbol
@@ -52,21 +47,34 @@ func (f *forecast) symbol() (symbol int) {
 
 func writeMotion(w *bitio.Writer, g *schema.Group, row []int64, base *Baselines) {
 	var f forecast
-	f.make(g, base)
+	f.predict(g, base)
 	lanes := row[g.Lane : g.Lane+g.Size]
 	if g.Coding == schema.Rotation && lanes[4] != f.largest {
+		f.sort()
 		codes[f.context].write(w, otherAxis)
 		w.Bits(uint64(lanes[4]), 3)
-		f.leaveOut(lanes[4], base)
+		f.leaveOut(lanes[4])
 	}
-	f.subtract(lanes)
-	if word, n, ok := f.pack(); ok {
-		w.Bits(word, n)
+	i, j, k := f.coded()
+	a, b, c := f.hints[i].small(f.above(lanes, i)), f.hints[j].small(f.above(lanes, j)), f.hints[k].small(f.above(lanes, k))
+	if (a|b|c)&notSmall != 0 {
+		f.writeResiduals(w, lanes)
 		return
 	}
-	codes[f.context].write(w, f.symbol())
+	a, b = ordered(a, b|1<<laneShift)
+	a, c = ordered(a, c|2<<laneShift)
+	b, c = ordered(b, c)
+	code := codes[f.contextOf(hint(a), hint(b), hint(c))].words[(a.length()*lengths+b.length())*lengths+c.length()]
+	low := (c.low()<<b.size()|b.low())<<a.size() | a.low()
+	w.Bits(low<<(code.len%64)|uint64(code.bits), int(code.len)+int((a+b+c).size()))
+}
+
+// writeResiduals writes residuals of any size.
+func (f *forecast) writeResiduals(w *bitio.Writer, lanes []int64) {
+	f.sort()
+	codes[f.context].write(w, f.symbol(lanes))
 	for _, h := range f.order {
-		length, rest, low := f.residual(h)
+		length, rest, low := h.residual(f.above(lanes, h.lane()))
 		if length >= lengths-1 {
 			w.Small(length-(lengths-1), 0)
 		}
@@ -74,112 +82,37 @@ func writeMotion(w *bitio.Writer, g *schema.Group, row []int64, base *Baselines)
 	}
 }
 
-// smalls holds the length and low bits of each unshifted residual below the last length.
-var smalls = func() (all [1<<(lengths-3) + 1]struct{ length, low uint8 }) {
-	for i := range all {
-		length, _, low := (&forecast{values: [4]int64{unfold(uint64(i))}}).residual(0)
-		all[i].length, all[i].low = uint8(length), uint8(low)
+// A small is a residual that has been worked out beforehand, as nearly all can be. Its
+// bytes are the number of its low bits, those bits, its length, and the top of its hint,
+// so that it sorts as that does.
+type small uint32
+
+const notSmall small = 1 << 7
+
+func (s small) size() uint  { return uint(s % 64) }
+func (s small) low() uint64 { return uint64(uint8(s >> 8)) }
+func (s small) length() int { return int(uint8(s >> 16)) }
+
+// smallReach is how far from its forecast a lane can be, with a small residual.
+const smallReach = 128
+
+// smalls is indexed by shift and by how far the forecast is above the lane, plus smallReach.
+var smalls = func() (all [6][2 * smallReach]small) {
+	for shift := range all {
+		for i := range all[shift] {
+			length, rest, low := hint(shift).residual(int64(i - smallReach))
+			all[shift][i] = small(length<<16) | small(rest&(1<<low-1))<<8 | small(low)
+			if length >= lengths-1 {
+				all[shift][i] = notSmall
+			}
+		}
 	}
 	return all
 }()
 
-// pack returns the group's bits as one word, if its residuals are small, as most are.
-func (f *forecast) pack() (word uint64, n int, ok bool) {
-	var symbol, used uint
-	for i := range f.order {
-		h := f.order[i]
-		folded := fold(h.lean(f.values[h.lane()]))
-		high := folded >> h.shift()
-		if high >= uint64(len(smalls)) {
-			return 0, 0, false
-		}
-		low := h.shift() + uint(smalls[high].low)
-		word |= (folded - 1<<h.shift()) & (1<<(low%64) - 1) << (used % 64)
-		symbol, used = symbol*lengths+uint(smalls[high].length), used+low
+func (h hint) small(above int64) small {
+	if i := uint64(h.lean(above) + smallReach); i < 2*smallReach && h.shift() < uint(len(smalls)) {
+		return smalls[h.shift()][i] | small(h)>>laneShift<<laneShift
 	}
-	code := &codes[f.context].words[symbol]
-	return word<<(code.len%64) | uint64(code.bits), int(used) + int(code.len), used <= 64-maxCodeLen
-}
-
-func readMotion(r *bitio.Reader, g *schema.Group, row schema.Row, base *Baselines) {
-	var f forecast
-	f.make(g, base)
-	if n, ok := f.unpack(r.Peek()); ok {
-		r.Skip(n)
-	} else {
-		f.readResiduals(r, g, base)
-	}
-	lanes := row.Nums[g.Lane : g.Lane+g.Size]
-	for i := range min(len(lanes), len(f.values)) {
-		lanes[i] = f.values[i]
-	}
-	if g.Coding == schema.Rotation {
-		lanes[4] = f.largest
-		settleRotation(r, g, lanes)
-	}
-}
-
-// symbolLengths returns the three lengths that a symbol stands for.
-func symbolLengths(symbol int) [3]int {
-	return [3]int{symbol / (lengths * lengths), symbol / lengths % lengths, symbol % lengths}
-}
-
-// correct takes from a lane's forecast the residual that has a length and some low bits.
-func (f *forecast) correct(h hint, length int, low uint64, n int) {
-	folded := (low | uint64(min(max(length-1, 0), 1))<<n) + uint64(min(length, 1))<<h.shift()
-	f.values[h.lane()] -= h.lean(unfold(folded))
-}
-
-// lowBits returns how many bits follow the symbol, for a residual of some length.
-func (h hint) lowBits(length int) int { return int(h.shift()) + max(length-2, 0) }
-
-// unpack undoes pack. Given the next bits, it corrects the forecast and returns how many it
-// has used, unless the group needs more than those.
-func (f *forecast) unpack(ahead uint64) (used int, ok bool) {
-	symbol, used := codes[f.context].decode(ahead)
-	sizes, total := symbolLengths(symbol), used
-	for i, length := range &sizes {
-		if length >= lengths-1 {
-			return 0, false
-		}
-		total += f.order[i].lowBits(length)
-	}
-	if total > bitio.Peeked {
-		return 0, false
-	}
-	for i, length := range &sizes {
-		n := f.order[i].lowBits(length)
-		f.correct(f.order[i], length, ahead>>(used%64)&(1<<(n%64)-1), n)
-		used += n
-	}
-	return used, true
-}
-
-// readResiduals corrects the forecast by residuals of any size.
-func (f *forecast) readResiduals(r *bitio.Reader, g *schema.Group, base *Baselines) {
-	symbol := codes[f.context].read(r)
-	if symbol == otherAxis {
-		largest := int64(r.Bits(3))
-		if g.Coding != schema.Rotation || largest > 4 {
-			r.Fail(errRotation)
-			return
-		}
-		f.leaveOut(largest, base)
-		symbol = codes[f.context].read(r)
-		if symbol == otherAxis {
-			r.Fail(errRotation)
-			return
-		}
-	}
-	for i, length := range symbolLengths(symbol) {
-		h := f.order[i]
-		if length == lengths-1 {
-			length += r.Small(0, 64)
-		}
-		if length-1+int(h.shift()) > 64 {
-			r.Fail(errors.New("a record holds a number of more than 64 bits"))
-			return
-		}
-		f.correct(h, length, r.Bits(h.lowBits(length)), h.lowBits(length))
-	}
+	return notSmall
 }

@@ -126,8 +126,11 @@ func readNumbers(r *bitio.Reader, rows []schema.Row, lane int) {
 // number has at most order bits.
 func readAbove(r *bitio.Reader, excess, order int) uint64 {
 	low := order + max(excess-1, 0)
-	return r.Bits(low) | uint64(min(excess, 1))<<low
+	return withTop(r.Bits(low), low, excess)
 }
+
+// withTop adds to n low bits the top bit that is implied if a number has any excess.
+func withTop(low uint64, n, excess int) uint64 { return low | uint64(min(max(excess, 0), 1))<<n }
 
 // fold maps 0, -1, 1, -2... to 0, 1, 2, 3...
 func fold(v int64) uint64   { return uint64(v<<1 ^ v>>63) }

@@ -24,9 +24,9 @@ func Symbols(l *schema.Layout, row schema.Row, base *Baselines, count func(conte
 		lanes := row.Nums[g.Lane : g.Lane+g.Size]
 		if g.Coding == schema.Rotation && lanes[4] != f.largest {
 			count(f.context, otherAxis)
-			f.leaveOut(lanes[4], base)
+			f.leaveOut(lanes[4])
+			f.sort()
 		}
-		f.subtract(lanes)
-		count(f.context, f.symbol())
+		count(f.context, f.symbol(lanes))
 	}
 }
