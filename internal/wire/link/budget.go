@@ -18,10 +18,15 @@ const (
 	leeway = 30 * time.Millisecond
 	// maxStray keeps one stall from passing for heavy jitter.
 	maxStray = 100 * time.Millisecond
+	// together is the time within which packets count as having come at once.
+	together = 2 * time.Millisecond
+
 	// Loss alone says little, since radio links lose packets at any rate. So
 	// the rate is only kept within this factor of what gets through.
 	lossFactor = 1.4
 	lossSpan   = 128                   // packets over which loss is smoothed
+	inUse      = 0.75                  // the share of the rate from which it counts as being used
+	stallSpan  = 32                    // reviews over which a stall is forgotten
 	burst      = 50 * time.Millisecond // unspent budget is kept for this long
 	unmeasured = time.Duration(1<<63 - 1)
 )
@@ -44,6 +49,7 @@ type Budget struct {
 	floor  time.Duration // the lowest round trip of this route
 	loss   float64       // smoothed over packets
 	jitter jitter
+	stall  stall
 	rise   rise
 }
 
@@ -62,6 +68,23 @@ func (j *jitter) add(rtt time.Duration) {
 	j.last, j.before = rtt, j.last
 }
 
+// A stall is a hold-up that sending less would not shorten, as when a stream waits for a lost
+// segment. Several in a row can fill a review, and would pass for a queue. But what a queue
+// holds comes out little by little, and what a stall holds comes all at once.
+type stall struct {
+	at, first time.Duration // when the last bunch of round trips ended, and the first of those
+	length    time.Duration // of the longest lately
+}
+
+func (s *stall) add(now, rtt time.Duration) {
+	if now-s.at > together {
+		s.at, s.first = now, rtt
+	}
+	if length := s.first - rtt; length > 2*queueLimit {
+		s.length = max(s.length, length)
+	}
+}
+
 // A rise is a time when the round trip is well above its floor. If sending less
 // does not bring it down, it is not a queue that this link caused.
 type rise struct {
@@ -69,8 +92,15 @@ type rise struct {
 	peak       float64       // the most that has got through since
 	level      time.Duration // the round trip when it last changed much
 	since      time.Duration
-	probed     bool // one more cut has been made, to see if the round trip falls
-	drained    bool // the round trip has fallen
+	longest    time.Duration // the most that packets have seemed to queue
+	probed     bool          // one more cut has been made, to see if the round trip falls
+	drained    bool          // the round trip has fallen
+}
+
+// wasStalls reports whether a rise that has ended was only a few stalls of some length,
+// so that its cuts can be undone. One that began with the budget in use may have been a queue too.
+func (r *rise) wasStalls(length time.Duration) bool {
+	return r.longest < 3*length && r.sent < r.rate*inUse
 }
 
 // rateAfter returns the rate to go on with, once the rise has proved to be a longer route.
@@ -115,9 +145,10 @@ func (b *Budget) lost(size int) {
 	b.loss += (1 - b.loss) / lossSpan
 }
 
-func (b *Budget) measured(rtt time.Duration) {
+func (b *Budget) measured(now, rtt time.Duration) {
 	b.lowest = min(b.lowest, rtt)
 	b.jitter.add(rtt)
+	b.stall.add(now, rtt)
 }
 
 // queue estimates how long packets wait on the route. The floor is the lowest of many
@@ -152,6 +183,9 @@ func (b *Budget) review(now time.Duration, through, sent float64, spread time.Du
 	unproven := b.rise.rate != 0 && !b.rise.drained
 	queueing := queue > queueLimit+min(spread, queueLimit) || unproven && queue > leeway
 	if !queueing {
+		if b.rise.wasStalls(b.stall.length) {
+			b.Rate = max(b.Rate, b.rise.rate)
+		}
 		b.rise = rise{}
 	}
 	grown := b.Rate*1.1 + 150
@@ -164,12 +198,13 @@ func (b *Budget) review(now time.Duration, through, sent float64, spread time.Du
 	case (1-loss)*lossFactor < 1:
 		b.Rate *= max((1-loss)*lossFactor, 0.5)
 	case queue > queueLimit+leeway/2: // it may be jitter, but it may be the start of a queue
-	case sent > b.Rate*0.75:
+	case sent > b.Rate*inUse:
 		b.Rate = grown
 	default:
 		b.Rate = max(b.Rate, min(grown, DefaultBudget))
 	}
 	b.Rate = min(max(b.Rate, MinBudget), b.limit)
+	b.stall.length -= b.stall.length / stallSpan
 }
 
 // drain sends less than gets through, until the round trip falls or proves
@@ -184,6 +219,7 @@ func (b *Budget) drain(now time.Duration, through, sent float64) {
 	// A longer route carries as much as the old one did, and a full queue does not. But
 	// little also gets through after a cut, so there must be signs of overflow too.
 	queue := b.queue()
+	r.longest = max(r.longest, queue)
 	overflowing := r.peak < b.Rate || b.loss > 0.1
 	narrow := r.peak < r.sent/2 && overflowing && queue > 3*queueLimit && b.Rate > MinBudget
 	switch {

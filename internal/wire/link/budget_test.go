@@ -30,8 +30,8 @@ func (r *route) carry(share float64, trips ...time.Duration) {
 	size := min(r.Rate, r.wanted) * span.Seconds()
 	r.spend(int(size))
 	r.delivered(int(size * share))
-	for _, trip := range trips {
-		r.measured(trip)
+	for i, trip := range trips {
+		r.measured(r.now+span*time.Duration(i+1)/time.Duration(len(trips)+1), trip)
 	}
 	r.now += span
 	r.advance(r.now, trips[0], 10*ms)
@@ -88,6 +88,36 @@ func TestAQuietLinkHasItsWholeBudgetOnALongerRoute(t *testing.T) {
 	}
 	if r.lowest == limit || r.Rate != limit {
 		t.Errorf("the rate fell to %.0f, and ends at %.0f", r.lowest, r.Rate)
+	}
+}
+
+// stall has some round trips end together, as they do when a stream has made up for a loss.
+func (r *route) stall(trips ...time.Duration) {
+	for _, trip := range trips {
+		r.measured(r.now, trip)
+	}
+}
+
+func TestACutForAStreamsStallsIsUndoneUnlessAQueueCouldBeHiding(t *testing.T) {
+	for name, c := range map[string]struct {
+		wanted float64
+		bunch  []time.Duration
+		trip   time.Duration
+		undone bool
+	}{
+		"stalls":                   {1500, []time.Duration{375 * ms, 275 * ms, 175 * ms}, 300 * ms, true},
+		"no stall":                 {1500, nil, 300 * ms, false},
+		"a far longer wait":        {1500, []time.Duration{375 * ms, 275 * ms, 175 * ms}, 900 * ms, false},
+		"stalls with a full route": {limit, []time.Duration{375 * ms, 275 * ms, 175 * ms}, 300 * ms, false},
+	} {
+		r := newRoute(150 * ms)
+		r.wanted = c.wanted
+		r.carry(1, c.trip)
+		r.stall(c.bunch...)
+		r.carry(1, 150*ms)
+		if r.lowest == limit || (r.Rate == limit) != c.undone {
+			t.Errorf("%s: the rate fell to %.0f, and ends at %.0f", name, r.lowest, r.Rate)
+		}
 	}
 }
 

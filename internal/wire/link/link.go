@@ -178,7 +178,7 @@ func (l *Link) acknowledge(now time.Duration, newest uint64, missing uint32, hel
 		t, ok = Timing{l.sent[newest%History].at, held}, held < maxHeld
 	}
 	if ok {
-		l.measure(max(now-t.Sent-held, time.Microsecond))
+		l.measure(now, max(now-t.Sent-held, time.Microsecond))
 	}
 	for back := min(ackBits, int(min(newest, History))-1); back >= 0; back-- {
 		if back == 0 || missing>>(back-1)&1 == 0 {
@@ -188,13 +188,13 @@ func (l *Link) acknowledge(now time.Duration, newest uint64, missing uint32, hel
 	return t, ok
 }
 
-func (l *Link) measure(rtt time.Duration) {
+func (l *Link) measure(now, rtt time.Duration) {
 	if l.RTT == 0 {
 		l.RTT = rtt
 	}
 	l.rttSpread += ((rtt - l.RTT).Abs() - l.rttSpread) / 8
 	l.RTT += (rtt - l.RTT) / 8
-	l.Budget.measured(rtt)
+	l.Budget.measured(now, rtt)
 }
 
 // Expand returns the number nearest to near whose low 16 bits are low.
