@@ -2,8 +2,10 @@ package lobby
 
 import (
 	"context"
+	"iter"
 	"sync"
 
+	"github.com/dunlin-net/dunlin/internal/online/join"
 	"github.com/dunlin-net/dunlin/internal/wire/ending"
 )
 
@@ -37,6 +39,23 @@ type Register struct {
 	mu      sync.RWMutex
 	entries map[string]Entry
 	made    map[string]int // by maker
+	asleep  int
+	listed  map[property]map[string]bool // the names of the listed rooms that are asleep
+}
+
+// A property is a name and its value. Every room has the zero one.
+type property struct{ name, value string }
+
+// listedUnder yields the properties by which a client can find a room that is asleep.
+func (e Entry) listedUnder(yield func(property) bool) {
+	if !e.Asleep || e.Unlisted || !yield(property{}) {
+		return
+	}
+	for name, value := range e.Properties {
+		if !yield(property{name, value}) {
+			return
+		}
+	}
 }
 
 // Put adds or replaces a room's entry.
@@ -48,7 +67,7 @@ func (r *Register) Put(e Entry) {
 
 func (r *Register) put(e Entry) {
 	if r.entries == nil {
-		r.entries, r.made = map[string]Entry{}, map[string]int{}
+		r.entries, r.made, r.listed = map[string]Entry{}, map[string]int{}, map[property]map[string]bool{}
 	}
 	r.remove(e.Name)
 	if len(e.Properties) == 0 {
@@ -56,6 +75,15 @@ func (r *Register) put(e Entry) {
 	}
 	r.entries[e.Name] = e
 	r.made[e.Maker]++
+	if e.Asleep {
+		r.asleep++
+	}
+	for p := range e.listedUnder {
+		if r.listed[p] == nil {
+			r.listed[p] = map[string]bool{}
+		}
+		r.listed[p][e.Name] = true
+	}
 }
 
 // Remove forgets a room.
@@ -74,6 +102,15 @@ func (r *Register) remove(room string) {
 	r.made[old.Maker]--
 	if r.made[old.Maker] == 0 {
 		delete(r.made, old.Maker)
+	}
+	if old.Asleep {
+		r.asleep--
+	}
+	for p := range old.listedUnder {
+		delete(r.listed[p], room)
+		if len(r.listed[p]) == 0 {
+			delete(r.listed, p)
+		}
 	}
 }
 
@@ -131,24 +168,54 @@ func overQuota(quota int) error {
 	return ending.New(ending.Full, "one account or address may make at most %d lasting rooms; join one that exists", quota)
 }
 
-// Sleeping yields the summaries of the rooms that are asleep, in no order. A room that has
-// just woken on another node may be among them. The loop's body must not use the register.
-func (l *Lobby) Sleeping(yield func(Summary) bool) {
-	running := map[string]bool{}
-	for _, r := range l.Rooms() {
-		running[r.Name] = r.presence.summary.Load() != nil
+// candidates returns the names of some listed rooms that are asleep, among which are all
+// that have the properties. The caller has the lock.
+func (r *Register) candidates(properties map[string]string) map[string]bool {
+	fewest := r.listed[property{}]
+	for name, value := range properties {
+		if rooms := r.listed[property{name, value}]; value != "" && len(rooms) < len(fewest) {
+			fewest = rooms
+		}
 	}
-	for e := range l.Register.All {
-		if e.Asleep && !running[e.Name] && !yield(e.Summary) {
-			return
+	return fewest
+}
+
+// openRooms returns the names of the rooms that are open here, whatever the register has yet to hear.
+func (l *Lobby) openRooms() map[string]bool {
+	open := map[string]bool{}
+	for _, r := range l.Rooms() {
+		if r.presence.summary.Load() != nil {
+			open[r.Name] = true
+		}
+	}
+	return open
+}
+
+// Sleeping yields the listed rooms that are asleep and have some properties, in no order. A room
+// that has just woken on another node may be among them. The loop's body must not use the register.
+func (l *Lobby) Sleeping(properties map[string]string) iter.Seq[join.Listing] {
+	return func(yield func(join.Listing) bool) {
+		open, r := l.openRooms(), &l.Register
+		r.mu.RLock()
+		defer r.mu.RUnlock()
+		for name := range r.candidates(properties) {
+			if room := r.entries[name].Listing; !open[name] && room.Matches(properties) && !yield(room) {
+				return
+			}
 		}
 	}
 }
 
 // Sleepers returns the number of rooms that are asleep.
-func (l *Lobby) Sleepers() (n int) {
-	for range l.Sleeping {
-		n++
+func (l *Lobby) Sleepers() int {
+	open, r := l.openRooms(), &l.Register
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	n := r.asleep
+	for name := range open {
+		if r.entries[name].Asleep {
+			n--
+		}
 	}
 	return n
 }

@@ -33,12 +33,12 @@ func (n *Node) addSleeping(rooms []join.Listing, properties map[string]string) [
 	for _, room := range rooms {
 		running[room.Name] = true
 	}
-	for room := range n.Lobby.Sleeping {
+	for room := range n.Lobby.Sleeping(properties) {
 		if added == maxListed {
 			break
 		}
-		if !room.Unlisted && !running[room.Name] && room.Matches(properties) {
-			rooms, added = append(rooms, room.Listing), added+1
+		if !running[room.Name] {
+			rooms, added = append(rooms, room), added+1
 		}
 	}
 	return rooms
