@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"math"
-	"slices"
 
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/internal/core/game"
@@ -35,9 +34,32 @@ func (v *Revival) settleFamilies() {
 	}
 }
 
+// A kinship finds the children of each revived entity, and its place among the extras.
+type kinship struct {
+	children map[world.ID][]*world.Entity
+	extras   map[world.ID]int
+}
+
+// followParents calls followParent for each entity that was carried.
+func (v *Revival) followParents() {
+	if len(v.from.Carried.Entities) == 0 {
+		return
+	}
+	kin := kinship{map[world.ID][]*world.Entity{}, map[world.ID]int{}}
+	for _, e := range v.Entities {
+		kin.children[e.Parent] = append(kin.children[e.Parent], e)
+	}
+	for i, extra := range v.Extras {
+		kin.extras[extra.ID] = i
+	}
+	for _, s := range v.from.Carried.Entities {
+		v.followParent(v.revived[s.Extra.ID], kin, 0)
+	}
+}
+
 // followParent detaches or attaches an entity that comes back, if its parent was detached
 // or attached while it was carried. Its children do the same.
-func (v *Revival) followParent(e *world.Entity, depth int) {
+func (v *Revival) followParent(e *world.Entity, kin kinship, depth int) {
 	if e == nil || depth > world.MaxDepth {
 		return
 	}
@@ -45,9 +67,10 @@ func (v *Revival) followParent(e *world.Entity, depth int) {
 	if parent == nil || parent.Fate == e.Fate || e.Owner != world.Server {
 		return
 	}
-	i := slices.IndexFunc(v.Extras, func(extra Extra) bool { return extra.ID == e.ID })
-	if i < 0 {
+	i, found := kin.extras[e.ID]
+	if !found {
 		i, v.Extras = len(v.Extras), append(v.Extras, Extra{ID: e.ID})
+		kin.extras[e.ID] = i
 	}
 	extra, detach := &v.Extras[i], parent.Fate != replicate.Present
 	disabled := e.Flags&world.Disabled != 0 && e.Table.Traits&game.DetachOnDisable != 0
@@ -55,10 +78,8 @@ func (v *Revival) followParent(e *world.Entity, depth int) {
 		return
 	}
 	e.Fate, extra.Detached, extra.Followed = parent.Fate, detach, detach
-	for _, child := range v.Entities {
-		if child.Parent == e.ID {
-			v.followParent(child, depth+1)
-		}
+	for _, child := range kin.children[e.ID] {
+		v.followParent(child, kin, depth+1)
 	}
 }
 

@@ -62,9 +62,7 @@ func (r *Room) Revive(w *world.World) (*Revival, error) {
 	}
 	v.reviveInputs()
 	v.settleFamilies()
-	for _, s := range r.Carried.Entities {
-		v.followParent(v.revived[s.Extra.ID], 0)
-	}
+	v.followParents()
 	for _, e := range v.Entities {
 		if v.refit[e.ID] {
 			v.limit(e)
