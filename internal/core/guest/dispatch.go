@@ -34,15 +34,7 @@ func (d *dispatcher) run() {
 		d.dispatch(q)
 		b.ran = q.Number
 	}
-	if len(b.queue) > 0 && d.reached(b.queue[0].Snapshot) {
-		if ev, ok := b.queue[0].Body.(message.Event); ok {
-			d.placedFor = b.queue[0].Number
-			d.placeEarly(w.Entity(ev.Entity))
-			for _, id := range ev.Reply.Changed {
-				d.placeEarly(w.Entity(id))
-			}
-		}
-	}
+	d.placeAhead()
 	b.loose = slices.DeleteFunc(b.loose, d.tryLoose)
 	if n := w.Scene.Number; n != d.readyScene && w.Scene.Loaded() {
 		// If the stream is full, the next frame tries again.
@@ -58,7 +50,7 @@ func (d *dispatcher) reached(snapshot uint64) bool {
 
 func (d *dispatcher) due(q *queued) bool {
 	if ev, ok := q.Body.(message.Event); ok {
-		return q.heard || d.eventDue(ev.Event, q.Snapshot) && (q.Number == d.placedFor || !d.hasUndrawn(ev.Entity, q.Snapshot))
+		return q.heard || d.eventDue(ev.Event, q.Snapshot) && (q.Number <= d.placedFor || !d.hasUndrawn(ev.Entity, q.Snapshot))
 	}
 	return d.reached(q.Snapshot)
 }
@@ -110,18 +102,41 @@ func (d *dispatcher) tryLoose(ev looseEvent) bool {
 	return d.world.DrawTime >= d.clock.tickOf(ev.snapshot)+looseWait*d.clock.TickRate
 }
 
+// placeAhead places the scene IDs that the first waiting event needs. If it needed any, or this
+// is an ending, it does so for the events behind it too. Each would otherwise take a frame.
+func (d *dispatcher) placeAhead() {
+	more := d.inbox.final
+	for i := 0; i < len(d.inbox.queue) && d.reached(d.inbox.queue[i].Snapshot) && (i == 0 || more); i++ {
+		q := &d.inbox.queue[i]
+		switch m := q.Body.(type) {
+		case message.Event:
+			d.placedFor = q.Number
+			more = d.placeEarly(d.world.Entity(m.Entity)) || more
+			for _, id := range m.Reply.Changed {
+				more = d.placeEarly(d.world.Entity(id)) || more
+			}
+		case message.Place:
+			more = more && m.Entity != 0 // the next holder of that scene ID must not be shown yet
+		default:
+			return
+		}
+	}
+}
+
 // placeEarly finds the scene IDs without which an event's entity cannot be shown. It may
 // have come with a newer parent, whose scene ID waits behind that event.
-func (d *dispatcher) placeEarly(e *world.Entity) {
+func (d *dispatcher) placeEarly(e *world.Entity) (found bool) {
 	w := d.world
 	for depth := 0; e != nil && depth <= world.MaxDepth; depth++ {
 		if e.Drawn.State == nil && e.Flags&world.InScene != 0 && w.Scene.Key(e.ID) == "" {
 			if key, ok := d.inbox.sceneKey(e.ID); ok {
 				w.Scene.PlaceEarly(key, e.ID)
+				found = true
 			}
 		}
 		e = w.Entity(e.Parent)
 	}
+	return found
 }
 
 func (d *dispatcher) dispatch(q queued) {

@@ -16,6 +16,9 @@ type inbox struct {
 	ran   uint64 // the number of the last that has run
 
 	loose []looseEvent
+
+	doubted int                           // how many in the queue are
+	places  map[world.ID]message.Envelope // the last in the queue that gives each entity a scene ID
 	forecast
 
 	// An event waits for its entity's state, unless one of these says that none will come.
@@ -43,7 +46,17 @@ func (b *inbox) add(e message.Envelope) {
 	if isEvent {
 		ev.Pack()
 	}
-	b.queue = append(b.queue, queued{e, heard, isEvent && !heard && b.mayHaveMoved(ev.Event)})
+	doubted := isEvent && !heard && b.mayHaveMoved(ev.Event)
+	if doubted {
+		b.doubted++
+	}
+	if m, ok := e.Body.(message.Place); ok {
+		if b.places == nil {
+			b.places = map[world.ID]message.Envelope{}
+		}
+		b.places[m.Entity] = e
+	}
+	b.queue = append(b.queue, queued{e, heard, doubted})
 	b.bytes += e.Size
 	b.added = e.Number
 }
@@ -54,6 +67,12 @@ func (b *inbox) pop() queued {
 	b.queue[0] = queued{}
 	b.queue = b.queue[1:]
 	b.bytes -= first.Size
+	if first.doubted {
+		b.doubted--
+	}
+	if m, ok := first.Body.(message.Place); ok && b.places[m.Entity].Number == first.Number {
+		delete(b.places, m.Entity)
+	}
 	return first
 }
 
@@ -67,7 +86,7 @@ func (b *inbox) addLoose(ev *world.Event, snapshot uint64) {
 // settle passes over the waiting events that were predicted for other ticks. That shows
 // only once their state has been replayed, which is before they are due.
 func (b *inbox) settle() {
-	for i := range b.queue {
+	for i := 0; b.doubted > 0 && i < len(b.queue); i++ {
 		if q := &b.queue[i]; q.doubted && !q.heard {
 			q.heard = b.takeMoved(q.Body.(message.Event).Event)
 		}
@@ -82,12 +101,8 @@ func (b *inbox) hasLooseAbout(id world.ID) bool {
 
 // sceneKey returns the scene ID that a waiting message gives an entity.
 func (b *inbox) sceneKey(id world.ID) (key string, ok bool) {
-	for _, q := range b.queue {
-		if m, ok := q.Body.(message.Place); ok && m.Entity == id {
-			return m.Key, true
-		}
-	}
-	return "", false
+	m, ok := b.places[id].Body.(message.Place)
+	return m.Key, ok
 }
 
 // weight returns about how many bytes the waiting events take.

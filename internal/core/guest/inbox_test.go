@@ -50,6 +50,22 @@ func TestAnInboxGivesMessagesInOrderAndIsFullByTheirSize(t *testing.T) {
 	}
 }
 
+func TestAnInboxKnowsASceneIDForAsLongAsAMessageThatGivesItWaits(t *testing.T) {
+	var b inbox
+	for number := range uint64(2) { // a restored room says it again
+		b.add(message.Envelope{Body: message.Place{Key: "door", Entity: 9}, Number: number + 1})
+	}
+	for range 2 {
+		if key, ok := b.sceneKey(9); !ok || key != "door" {
+			t.Errorf("with %d waiting it knows %q", len(b.queue), key)
+		}
+		b.pop()
+	}
+	if len(b.places) != 0 {
+		t.Errorf("it still keeps %v", b.places)
+	}
+}
+
 func TestAPredictedEventCancelsOnlyTheServersWordOfItself(t *testing.T) {
 	w := eventWorld(t)
 	sent := emitted(t, w, shot{1}, 5, 100)
