@@ -3,14 +3,16 @@ package build
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/sdk/gen"
 )
 
 // UnityName is the package's name, and so that of its folder in a project's Packages.
@@ -21,7 +23,7 @@ type UnityPackage Files
 
 // Unity builds the game as a package: the C# client, and sdk/unity over it.
 func Unity(ctx context.Context, game string) (UnityPackage, error) {
-	client, dir, err := csharpClient(ctx, game)
+	client, dir, err := csharpClient(ctx, game, ".unity")
 	if err != nil {
 		return nil, err
 	}
@@ -31,45 +33,20 @@ func Unity(ctx context.Context, game string) (UnityPackage, error) {
 			return nil, err
 		}
 	}
+	var scripts gen.UnityScripts
+	if err := json.Unmarshal(client[csharpTypes], &scripts); err != nil {
+		return nil, fmt.Errorf("the game's version of Dunlin wrote no scripts for Unity; require a later one: %w", err)
+	}
+	client[csharpTypes], p["Runtime/BuiltGame.cs"] = []byte(scripts.Game), []byte(scripts.BuiltGame)
 	for name, data := range client {
 		p["Client/"+name] = data
 	}
-	p["Runtime/BuiltGame.cs"] = builtGame(client[csharpTypes])
 	for _, name := range slices.Collect(maps.Keys(p)) {
 		for asset := name; asset != "."; asset = path.Dir(asset) {
 			p[asset+".meta"] = meta(asset, asset != name)
 		}
 	}
 	return p, nil
-}
-
-const builtGameText = csharpMark + `#nullable enable
-namespace Dunlin
-{
-    internal static class BuiltGame
-    {
-        public static GameDefinition Definition => global::%s.Game.Instance;
-
-        public static void WatchEntities(Stage stage)
-        {
-%s        }
-    }
-}
-`
-
-var (
-	gameNamespace = regexp.MustCompile(`(?m)^namespace (\S+)$`)
-	entityStruct  = regexp.MustCompile(`(?m)^ *public partial struct (\S+) : .*global::Dunlin\.IEntity,`)
-)
-
-// builtGame returns the script that names the types of Game.cs to the package's components, which use no reflection.
-func builtGame(types []byte) []byte {
-	namespace := gameNamespace.FindSubmatch(types)[1]
-	var watches []byte
-	for _, entity := range entityStruct.FindAllSubmatch(types, -1) {
-		watches = fmt.Appendf(watches, "            stage.Watch<global::%s.%s>();\n", namespace, entity[1])
-	}
-	return fmt.Appendf(nil, builtGameText, namespace, watches)
 }
 
 // addSources adds sdk/unity, from the version of Dunlin that the module around dir requires.

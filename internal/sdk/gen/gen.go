@@ -31,6 +31,8 @@ var Languages = map[string]func(*game.Game, Core) ([]byte, error){
 	".ts": TypeScript,
 	".cs": CSharp,
 	".gd": GDScript,
+
+	".unity": Unity,
 }
 
 // A file is a game's TypeScript, while it is being written.
