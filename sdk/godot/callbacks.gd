@@ -74,7 +74,8 @@ func set_after_moves(f: Callable) -> Error:
 
 
 ## Calls [code]f(name)[/code] when the room loads a scene, and at once if it has one. The scene's entities are sent once
-## every such function has returned, so it may [code]await[/code]. [DunlinScenes] does this for you.
+## every such function has returned, so it may [code]await[/code]. If the load fails, return a [DunlinError]: that is logged,
+## and the client is not ready until another scene has loaded. [DunlinScenes] does this for you.
 func on_scene(f: Callable) -> DunlinSubscription:
 	return _verb_on_scene(_load_scene.bind(f))
 
@@ -167,9 +168,13 @@ func _after_moves(step: DunlinStep, f: Callable) -> void:
 
 
 func _load_scene(load_id: int, name: String, f: Callable) -> void:
+	var result: Variant = null
 	if f.is_valid(): # the room waits even for a callback whose object has gone
-		await f.call(name)
-	_verb_scene_ready(load_id)
+		result = await f.call(name)
+	if result is DunlinError:
+		push_error("Dunlin: the scene \"%s\" did not load: %s" % [name.c_escape(), (result as DunlinError).message])
+	else:
+		_verb_scene_ready(load_id)
 
 
 func _question_type(of: Variant) -> DunlinType:

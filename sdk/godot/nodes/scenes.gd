@@ -59,20 +59,24 @@ func _unload() -> void:
 	current = null
 
 
-func _load(scene_name: String) -> void:
+func _load(scene_name: String) -> DunlinError:
 	_unload()
 	var path := folder.path_join(scene_name + ".tscn")
 	# The name is the server's, and must not lead out of the folder.
 	if not scene_name.is_valid_filename() or not ResourceLoader.exists(path) or ResourceLoader.load_threaded_request(path) != OK:
-		push_error("Dunlin: the room has loaded the scene \"%s\", and there is no such .tscn file in %s" % [scene_name.c_escape(), folder])
-		return
+		return DunlinError.new("invalid", "there is no such .tscn file in %s" % folder)
 	var this_load := _loads
 	var tree := get_tree()
 	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
 		await tree.process_frame
 	var scene := ResourceLoader.load_threaded_get(path) as PackedScene
-	if scene and this_load == _loads:
-		_enter(scene.instantiate())
+	if this_load != _loads:
+		return null
+	var level: Node = scene.instantiate() if scene else null
+	if level == null:
+		return DunlinError.new("invalid", "its file in %s is damaged" % folder)
+	_enter(level)
+	return null
 
 
 func _enter(scene: Node) -> void:

@@ -99,6 +99,8 @@ func rules(room *server.Room) {
 		check(room.SetPlayerEntity(p.ID, spawned(dunlin.Spawn(room, game.Ship{Name: p.Name}))))
 	})
 	room.OnLeave(func(p *server.Player) { check(room.Destroy(room.PlayerEntity(p.ID))) })
+	readyFor := map[dunlin.PlayerID]string{}
+	room.OnReady(func(p *server.Player) { readyFor[p.ID] = room.Scene() })
 	room.OnScene(func(string, func()) {
 		for i, name := range []string{"Gate", "Hatch"} {
 			spawned(dunlin.Spawn(room, game.Door{Body: game.Body{Pos: geom.Vec3{X: float64(i + 1)}}}, dunlin.InScene(name)))
@@ -134,6 +136,10 @@ func rules(room *server.Room) {
 			n = spawned(dunlin.Spawn(room, game.Player{}, dunlin.InScene(o.Text)))
 		case "scene":
 			check(room.LoadScene(o.Text))
+		case "ready":
+			if readyFor[from.Player] == o.Text {
+				n = 1
+			}
 		case "transfer":
 			defer func() { check(room.Transfer(o.Text, from.Player)) }()
 		case "kick":

@@ -36,6 +36,13 @@ func run() -> void:
 
 	# The server cannot have a client load what is outside the folder. What outlasts a level gets the spawner's node.
 	await order(first, "scene", 0, "../view")
-	await until(func() -> bool: return spawner.get_child_count() == 3 and spawner.node_of(lasting) and scenes.get_child_count() == 0)
+	await until(func() -> bool: return spawner.get_child_count() == 1 and spawner.node_of(lasting) and scenes.get_child_count() == 0)
+
+	# Without its level a client is not ready, until the room loads one that it has.
+	await frames(2)
+	same(await order(client, "ready", 0, "../view"), 0)
+	await order(first, "scene", 0, "keep")
+	await until(func() -> bool: return scenes.node_of(client.scene_entity("Gate")) != null)
+	same(await order(client, "ready", 0, "keep"), 1)
 	connection.free()
 	finish()
