@@ -3,6 +3,7 @@
 package admin_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -83,7 +85,7 @@ func TestThePage(t *testing.T) {
 		"names the field that a planted bug diverges in": namesThePlantedBug,
 		"keeps players' text as text":                    keepsTextAsText,
 		"picks from the map, and follows rooms":          picksFromTheMap,
-		"lists timers and waiting questions":             listsWhatWaits,
+		"lists jobs, timers and waiting questions":       listsWhatWaits,
 		"steers a replay":                                steersAReplay,
 		"plots a late client's round trip, uncut":        plotsALateClient,
 		"is out of other sites' reach":                   isOutOfReach,
@@ -173,7 +175,21 @@ func listsWhatWaits(t *testing.T, b *chromium.Browser) {
 	)
 	shop := dunlin.NewGame("shop", dunlin.Entity[Rock](), dunlin.Event[Horn](),
 		dunlin.Question[Buy, Item](dunlin.Timeout(10*time.Minute)), dunlin.Question[Vote, Item](dunlin.FromServer(), dunlin.Timeout(10*time.Minute)))
+	var mended atomic.Bool
+	paid := make(chan struct{})
 	s := serve(t, server.Config{Game: shop, Rules: func(r *server.Room) {
+		payouts := must(server.NewJobs(r, "payouts", func(ctx context.Context, fails bool) (func(), error) {
+			if fails && !mended.Load() {
+				return nil, errors.New("<b>the bank</b> is shut")
+			}
+			select {
+			case <-paid:
+				return nil, nil
+			case <-ctx.Done():
+				return nil, ctx.Err()
+			}
+		}))
+		r.OnStart(func() { must(0, errors.Join(payouts.Add(false), payouts.Add(true))) })
 		must(dunlin.After(r, 2*time.Hour, Horn{}))
 		dunlin.OnSpawn(r, func(dunlin.ID, Rock) { must(dunlin.After(r, time.Hour, Horn{})) })
 		r.OnStart(func() { must(dunlin.Spawn(r, Rock{})) })
@@ -189,6 +205,10 @@ func listsWhatWaits(t *testing.T, b *chromium.Browser) {
 		}
 	}, client.Name("Ada"))
 	p := visit(t, b, s.admin)
+	p.wait(`text("#waiting small").startsWith("2 jobs") && cell("waiting", "payouts #1", 2) === "running" && rows("waiting")[0] === row("waiting", "payouts #2")`)
+	p.wait(`cell("waiting", "payouts #2", 1).endsWith("×: <b>the bank</b> is shut") && cell("waiting", "payouts #2", 2).startsWith("retry in")`)
+	mended.Store(true)
+	close(paid)
 	p.wait(`text("#waiting small") === "4 questions, 2 timers" && cell("waiting", "Buy", 1) === "Ada → server" && cell("waiting", "Vote", 1) === "server → Ada"`)
 	p.wait(`cell("waiting", "Buy", 2) === "2 open" && /^in (60|5\d) min$/.test(cell("waiting", "Horn", 2))`)
 	p.click(`row("waiting", "Horn")`)

@@ -52,7 +52,7 @@ func (r *room) summary(c choice) summary {
 	s := summary{
 		Run: r.began.UnixMicro(), Time: time.Since(r.began).Seconds(), Tick: h.World.Tick, Scene: h.World.Scene.Name,
 		Ticks: r.ticks, Late: r.late, Busy: r.busy.Seconds(), Overloaded: h.Settings.Shed > 0, Players: []player{},
-		Waiting: waitingIn(h.World),
+		Waiting: waitingIn(h),
 	}
 	for each := h.World.Tables[game.RosterIndex].Entities.Cursor(); each.Next(); {
 		state := (*game.Player)(each.State)

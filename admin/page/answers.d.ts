@@ -39,6 +39,8 @@ export interface Waiting {
   soonest: { type: string; left: number; about?: number }[];
   questions: number;
   open: { type: string; from: number; to: number; count: number }[];
+  jobs: number;
+  unfinished: { queue: string; id: number; stage: "saving" | "queued" | "running"; wait: number; failures: number; why?: string }[];
 }
 
 export interface Player {

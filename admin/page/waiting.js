@@ -1,4 +1,4 @@
-// The table of the room's unanswered questions and its timers.
+// The table of the room's unfinished jobs, its unanswered questions and its timers.
 
 import { figure, fill, find, say } from "./dom.js";
 import { nameOf, view } from "./view.js";
@@ -6,10 +6,14 @@ import { nameOf, view } from "./view.js";
 /** @import { Waiting } from "./answers.js" */
 
 /** @param {Waiting} waiting */
-export function showWaiting({ timers, soonest, questions, open }) {
-  find("#waiting", HTMLElement).hidden = timers + questions === 0;
-  say("#waiting small", [counted(questions, "question"), counted(timers, "timer")].filter(Boolean).join(", "));
+export function showWaiting({ timers, soonest, questions, open, jobs, unfinished }) {
+  find("#waiting", HTMLElement).hidden = jobs + questions + timers === 0;
+  say("#waiting small", [counted(jobs, "job"), counted(questions, "question"), counted(timers, "timer")].filter(Boolean).join(", "));
   fill("#waiting", [
+    ...unfinished.map(({ queue, id, stage, wait, failures, why }) => ({
+      cells: [`${queue} #${id}`, failures ? `failed ${failures}×: ${why}` : "", wait ? `retry in ${span(wait)}` : stage],
+      title: why ?? "",
+    })),
     ...open.map(({ type, from, to, count }) => ({ cells: [type, `${nameOf(from)} → ${nameOf(to)}`, `${figure(count)} open`] })),
     ...soonest.map(({ type, left, about }) => ({
       cells: [type, about ? `entity ${about}` : "", `in ${span(left)}`],

@@ -59,7 +59,8 @@ func (r *router) Post(ev *world.Event) error {
 	}
 	post := posting{Event: ev, bits: bits}
 	var rows lineage
-	for _, s := range r.players.sessions {
+	var one [1]*Session
+	for _, s := range r.candidates(one[:0], ev, about) {
 		if s.Ending == nil && hears(s.player, ev, about) && (about == nil || s.player.sees(about)) {
 			number := post.to(s)
 			r.entities.pin(&s.player.Viewer, about, &rows, number)
@@ -86,6 +87,27 @@ func (r *router) Post(ev *world.Event) error {
 		r.world.Events.Deliver(ev)
 	}
 	return nil
+}
+
+// candidates returns the sessions that may be in an event's audience, so that an event for
+// one player takes no time over the others. It appends such a session to none.
+func (r *router) candidates(none []*Session, ev *world.Event, about *world.Entity) []*Session {
+	var id world.PlayerID
+	switch ev.To.Target {
+	case world.ToServer:
+	case world.ToPlayer:
+		id = ev.To.Player
+	case world.ToOwner:
+		id = about.Owner
+	case world.ToController:
+		id = about.Controller
+	default:
+		return r.players.sessions
+	}
+	if p := r.players.Get(id); p != nil && p.Session != nil && p.Session.player != nil { // a traveller is listed before it is connected
+		return append(none, p.Session)
+	}
+	return none
 }
 
 // hears reports whether a player is in an event's audience.

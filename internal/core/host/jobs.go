@@ -1,6 +1,7 @@
 package host
 
 import (
+	"container/heap"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,6 +30,36 @@ type Jobs struct {
 type jobQueue interface {
 	step()
 	waiting() int
+	list(yield func(Job) bool) (more bool)
+}
+
+// A Job says how one that has yet to succeed is getting on.
+type Job struct {
+	Queue    string
+	ID       uint64 // counted from 1 in each queue
+	Stage    JobStage
+	Wait     time.Duration // until it may be tried again
+	Failures int           // in this run of the room
+	Why      error         // the last of those
+}
+
+// A JobStage is what a job waits for.
+type JobStage string
+
+// The stages.
+const (
+	JobSaving  JobStage = "saving"  // a checkpoint
+	JobQueued  JobStage = "queued"  // its turn, and the end of any pause
+	JobRunning JobStage = "running" // its result
+)
+
+// All yields the jobs that have yet to succeed, in no order.
+func (j *Jobs) All(yield func(Job) bool) {
+	for _, q := range j.queues {
+		if !q.list(yield) {
+			return
+		}
+	}
 }
 
 // Waiting returns how many jobs have yet to succeed. Until there are none, the driver
@@ -61,22 +92,42 @@ type JobQueue[J any] struct {
 		Last uint64
 		Jobs map[uint64]J
 	}
-	known   uint64    // the last job that has been given a try, or waits for a checkpoint
-	ready   []*jobTry // saved, and not running
+	known   uint64             // the last job that has been given a try, or waits for a checkpoint
+	tries   map[uint64]*jobTry // of those that are saved
+	queued  jobTries
 	running int
 }
 
-// A jobTry is the next try of a job.
+// A jobTry is the present or next try of a job.
 type jobTry struct {
-	id    uint64
+	Job
 	at    time.Duration
 	pause time.Duration // since the last, or 0 for the first
+}
+
+// jobTries is a heap, with the try that has been due for longest first.
+type jobTries []*jobTry
+
+func (t jobTries) Len() int      { return len(t) }
+func (t jobTries) Swap(i, j int) { t[i], t[j] = t[j], t[i] }
+func (t *jobTries) Push(try any) { *t = append(*t, try.(*jobTry)) }
+
+func (t jobTries) Less(i, j int) bool {
+	return t[i].at < t[j].at || t[i].at == t[j].at && t[i].ID < t[j].ID
+}
+
+func (t *jobTries) Pop() any {
+	last := len(*t) - 1
+	try := (*t)[last]
+	(*t)[last] = nil
+	*t = (*t)[:last]
+	return try
 }
 
 // NewJobQueue adds a queue to a room. In a restored room it has the jobs that were saved
 // under its name.
 func NewJobQueue[J any](h *Host, name string, run JobRunner[J]) (*JobQueue[J], error) {
-	q := &JobQueue[J]{host: h, name: name, run: run}
+	q := &JobQueue[J]{host: h, name: name, run: run, tries: map[uint64]*jobTry{}}
 	if err := h.Kept.Add(name, &q.kept); err != nil {
 		return nil, err
 	}
@@ -102,36 +153,63 @@ func (q *JobQueue[J]) Add(job J) error {
 
 func (q *JobQueue[J]) waiting() int { return len(q.kept.Jobs) }
 
+func (q *JobQueue[J]) list(yield func(Job) bool) (more bool) {
+	for id := range q.kept.Jobs {
+		job := Job{Queue: q.name, ID: id, Stage: JobSaving}
+		if try := q.tries[id]; try != nil {
+			job = try.Job
+			job.Wait = max(try.at-q.host.clock.now, 0)
+		}
+		if !yield(job) {
+			return false
+		}
+	}
+	return true
+}
+
 func (q *JobQueue[J]) step() {
 	if q.known < q.kept.Last {
 		q.saveNew()
 	}
-	for i := 0; i < len(q.ready) && q.running < maxJobsRunning; {
-		if try := q.ready[i]; try.at <= q.host.clock.now {
-			q.ready = slices.Delete(q.ready, i, i+1)
-			q.start(try)
-		} else {
-			i++
-		}
+	for len(q.queued) > 0 && q.queued[0].at <= q.host.clock.now && q.running < maxJobsRunning {
+		q.start(heap.Pop(&q.queued).(*jobTry))
 	}
 }
 
 // saveNew has a checkpoint taken for the jobs that have been added or restored.
 func (q *JobQueue[J]) saveNew() {
-	var tries []*jobTry
-	for _, id := range slices.Sorted(maps.Keys(q.kept.Jobs)) {
-		if id > q.known {
-			tries = append(tries, &jobTry{id: id})
-		}
-	}
+	ids := q.unknown()
 	q.known = q.kept.Last
-	if tries != nil {
-		q.host.Outside.Save(func() { q.ready = append(q.ready, tries...) })
+	if len(ids) == 0 {
+		return
 	}
+	q.host.Outside.Save(func() {
+		for _, id := range ids {
+			q.tries[id] = &jobTry{Job: Job{Queue: q.name, ID: id}}
+			q.enqueue(q.tries[id])
+		}
+	})
+}
+
+// unknown returns the jobs after the last that is known.
+func (q *JobQueue[J]) unknown() (ids []uint64) {
+	if q.known == 0 { // the numbers of those that are restored have gaps
+		return slices.Collect(maps.Keys(q.kept.Jobs))
+	}
+	for id := q.known + 1; id <= q.kept.Last; id++ {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+func (q *JobQueue[J]) enqueue(try *jobTry) {
+	try.Stage, try.at = JobQueued, q.host.clock.now+try.pause
+	heap.Push(&q.queued, try)
 }
 
 func (q *JobQueue[J]) start(try *jobTry) {
 	q.running++
+	try.Stage = JobRunning
 	done := func(then func(), err error) {
 		q.running--
 		if err != nil {
@@ -141,18 +219,19 @@ func (q *JobQueue[J]) start(try *jobTry) {
 		if then != nil {
 			then()
 		}
-		delete(q.kept.Jobs, try.id)
+		delete(q.kept.Jobs, try.ID)
+		delete(q.tries, try.ID)
 	}
-	if err := q.run(q.kept.Jobs[try.id], done); err != nil {
+	if err := q.run(q.kept.Jobs[try.ID], done); err != nil {
 		done(nil, err)
 	}
 }
 
 func (q *JobQueue[J]) retry(try *jobTry, why error) {
-	if try.pause == 0 {
+	if try.Failures == 0 {
 		q.host.World.Warn(fmt.Errorf("a job of %q has failed, and is tried until it succeeds: %w", q.name, why))
 	}
-	try.pause = min(max(2*try.pause, firstJobPause), longestJobPause)
-	try.at = q.host.clock.now + try.pause
-	q.ready = append(q.ready, try)
+	try.Failures++
+	try.Why, try.pause = why, min(max(2*try.pause, firstJobPause), longestJobPause)
+	q.enqueue(try)
 }

@@ -50,6 +50,22 @@ func (r *rewinder) viewer(id world.PlayerID) *interest.Viewer {
 	return nil
 }
 
+// Candidates implements world.Past.
+func (p past) Candidates(to []*world.Entity, most int) ([]*world.Entity, bool) {
+	v := p.viewer(p.by)
+	if v == nil {
+		return to, true
+	}
+	if v.Lately() > most {
+		return to, false
+	}
+	// What the player was given in this tick is not yet in sight.
+	for c := p.players.entities.holdingsOf(p.by).Cursor(); c.Next(); {
+		to = append(to, c.Entity)
+	}
+	return v.AppendLately(append(to, p.world.Control.Of(p.by)...)), true
+}
+
 // Recall implements world.Past.
 func (p past) Recall(e *world.Entity) world.Copy {
 	// A client draws in the present what it owns or predicts.

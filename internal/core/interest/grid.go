@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dunlin-net/dunlin/geom"
+	"github.com/dunlin-net/dunlin/internal/core/world"
 )
 
 // A grid sorts subjects into cubes as wide as a viewer can see, and each cube lists the
@@ -15,6 +16,15 @@ type grid struct {
 	size         float64
 	cells        map[key]*cell
 	spare        []*cell
+
+	// These parents have been judged for a child's sake, in this snapshot.
+	parents   map[pair]bool
+	parentsAt uint64
+}
+
+type pair struct {
+	viewer int
+	entity world.ID
 }
 
 type key [3]int32
@@ -38,7 +48,7 @@ type landmark struct {
 
 func newGrid(reach float64) grid {
 	size := reach * edgeMargin
-	return grid{inner: reach * reach, outer: size * size, size: size, cells: map[key]*cell{}}
+	return grid{inner: reach * reach, outer: size * size, size: size, cells: map[key]*cell{}, parents: map[pair]bool{}}
 }
 
 func (g *grid) key(p geom.Vec3) (k key) {
@@ -54,6 +64,19 @@ func (g *grid) key(p geom.Vec3) (k key) {
 // crossed reports whether an edge of the range lies between two squared distances.
 func (g *grid) crossed(was, now float64) bool {
 	return (was <= g.inner) != (now <= g.inner) || (was <= g.outer) != (now <= g.outer)
+}
+
+// firstForParent reports whether a viewer has yet to judge a parent in a snapshot, and notes
+// that it now does. A verdict takes in all the children, so it is not made again for each.
+func (g *grid) firstForParent(v *Viewer, parent world.ID, snapshot uint64) bool {
+	if g.parentsAt != snapshot {
+		clear(g.parents)
+		g.parentsAt = snapshot
+	}
+	p := pair{v.index, parent}
+	judged := g.parents[p]
+	g.parents[p] = true
+	return !judged
 }
 
 func (g *grid) cell(k key) *cell {

@@ -77,7 +77,7 @@ func (m *Map) followSubject(s *Subject) {
 // in its cell, and its entity no longer leads to it.
 func (m *Map) judgeWithParents(v *Viewer, s *Subject) {
 	m.judge(v, s, moved)
-	for e := m.World.Entity(s.Entity.Parent); e != nil; e = m.World.Entity(e.Parent) {
+	for e := m.World.Entity(s.Entity.Parent); e != nil && m.grid.firstForParent(v, e.ID, m.Snapshot); e = m.World.Entity(e.Parent) {
 		m.judge(v, m.Subject(e), moved)
 	}
 }

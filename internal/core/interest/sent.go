@@ -3,6 +3,7 @@ package interest
 import (
 	"maps"
 
+	"github.com/dunlin-net/dunlin/internal/core/world"
 	"github.com/dunlin-net/dunlin/internal/wire/replicate"
 	"github.com/dunlin-net/dunlin/internal/wire/schema"
 )
@@ -60,6 +61,21 @@ func (v *Viewer) SightAt(s *Subject, snapshot uint64) Sight {
 		return Sight{}
 	}
 	return v.watch(s).sightAt(snapshot)
+}
+
+// Lately returns how many entities AppendLately appends.
+func (v *watchlist) Lately() int { return len(v.watches) + len(v.logs) }
+
+// AppendLately appends the entities that SightAt may say that the viewer had, players aside.
+// They are in no order, and some may be there twice.
+func (v *watchlist) AppendLately(to []*world.Entity) []*world.Entity {
+	for i := range v.watches {
+		to = append(to, v.watches[i].subject.Entity)
+	}
+	for s := range v.logs {
+		to = append(to, s.Entity)
+	}
+	return to
 }
 
 // ChangedSides returns the last snapshot, up to a given one, at which a subject that the

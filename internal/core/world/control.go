@@ -36,11 +36,12 @@ type Control struct {
 
 	// byPlayer lists the entities that each player controls, of those in this peer's charge.
 	byPlayer map[PlayerID][]*Entity
+	places   map[*Entity]int // in those lists. A bot's may be of any length.
 	profiles profiles
 }
 
 func newControl(p *Peer, r *Roster, c *Callbacks) Control {
-	return Control{p, r, c, map[PlayerID][]*Entity{}, profiles{}}
+	return Control{p, r, c, map[PlayerID][]*Entity{}, map[*Entity]int{}, profiles{}}
 }
 
 // inCharge reports whether an entity's inputs come to this peer. They go to its owner,
@@ -63,7 +64,7 @@ func (c *Control) Role(e *Entity) Role {
 // NoteRole tells game code if this peer's role towards e has changed.
 func (c *Control) NoteRole(e *Entity) { c.callbacks.noteRole(e, c.Role(e)) }
 
-// Of returns the entities that a player controls.
+// Of returns the entities that a player controls, in no order.
 func (c *Control) Of(p PlayerID) []*Entity { return c.byPlayer[p] }
 
 // HasRoom reports whether a client may control an entity, as far as their number goes.
@@ -147,6 +148,7 @@ func (c *Control) SetMeta(e *Entity, m Meta) {
 	e.Meta = m
 	c.profiles.add(e)
 	if e.Controller != Server && c.inCharge(e) {
+		c.places[e] = len(c.byPlayer[e.Controller])
 		c.byPlayer[e.Controller] = append(c.byPlayer[e.Controller], e)
 	}
 	c.PrepareInput(e)
@@ -154,15 +156,22 @@ func (c *Control) SetMeta(e *Entity, m Meta) {
 
 func (c *Control) unlist(e *Entity) {
 	c.profiles.remove(e)
-	if list := c.byPlayer[e.Controller]; list != nil {
-		c.byPlayer[e.Controller] = slices.DeleteFunc(list, func(other *Entity) bool { return other == e })
+	i, listed := c.places[e]
+	if !listed {
+		return
 	}
+	list := c.byPlayer[e.Controller]
+	last := len(list) - 1
+	c.places[list[last]] = i
+	delete(c.places, e)
+	list[i], list[last] = list[last], nil
+	c.byPlayer[e.Controller] = list[:last]
 }
 
 // dismiss takes from a player who has left all that they controlled.
 func (c *Control) dismiss(p PlayerID) {
-	for len(c.byPlayer[p]) > 0 {
-		c.Clear(c.byPlayer[p][0])
+	for _, e := range slices.Clone(c.byPlayer[p]) {
+		c.Clear(e)
 	}
 	delete(c.byPlayer, p)
 }

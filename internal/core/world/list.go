@@ -12,10 +12,15 @@ type List struct {
 	holes int
 	added uint64 // how many entities it has ever been given
 
-	// Those that belong before the last item wait here until the list is next read, so that
-	// many in a row shift the items only once.
-	unplaced []*Entity
+	// Those that belong before the last item wait here for the next cursor, so that many
+	// shift the items only once.
+	unplaced map[ID]*Entity
+	sorted   []*Entity // scratch
 }
+
+// usualUnplaced is the most unplaced entities whose memory a list keeps. A map that has
+// once been large stays slow to run through.
+const usualUnplaced = 256
 
 type listItem struct {
 	id     ID
@@ -24,10 +29,7 @@ type listItem struct {
 }
 
 // Len returns the number of entities.
-func (l *List) Len() int {
-	l.place()
-	return len(l.items) - l.holes
-}
+func (l *List) Len() int { return len(l.items) - l.holes + len(l.unplaced) }
 
 func (l *List) search(id ID) (int, bool) {
 	return slices.BinarySearchFunc(l.items, id, func(item listItem, id ID) int { return cmp.Compare(item.id, id) })
@@ -38,10 +40,14 @@ func (l *List) Add(e *Entity) {
 	i, found := l.search(e.ID)
 	l.added++
 	switch {
+	case l.unplaced[e.ID] != nil:
 	case i == len(l.items):
 		l.items = append(l.items, listItem{e.ID, e, l.added})
 	case !found:
-		l.unplaced = append(l.unplaced, e)
+		if l.unplaced == nil {
+			l.unplaced = map[ID]*Entity{}
+		}
+		l.unplaced[e.ID] = e
 	case l.items[i].entity == nil:
 		l.items[i] = listItem{e.ID, e, l.added}
 		l.holes--
@@ -53,8 +59,11 @@ func (l *List) place() {
 	if len(l.unplaced) == 0 {
 		return
 	}
-	slices.SortFunc(l.unplaced, func(a, b *Entity) int { return cmp.Compare(a.ID, b.ID) })
-	unplaced, end := slices.Compact(l.unplaced), len(l.items)
+	unplaced, end := l.sorted, len(l.items)
+	for _, e := range l.unplaced {
+		unplaced = append(unplaced, e)
+	}
+	slices.SortFunc(unplaced, func(a, b *Entity) int { return cmp.Compare(a.ID, b.ID) })
 	l.items = append(l.items, make([]listItem, len(unplaced))...)
 	items := l.items
 	for before, e := range slices.Backward(unplaced) {
@@ -64,12 +73,19 @@ func (l *List) place() {
 		items[i+before], end = listItem{e.ID, e, l.added}, i
 	}
 	clear(unplaced)
-	l.items, l.unplaced = items, unplaced[:0]
+	clear(l.unplaced)
+	l.items, l.sorted = items, unplaced[:0]
+	if len(unplaced) > usualUnplaced {
+		l.unplaced, l.sorted = nil, nil
+	}
 }
 
 // Remove removes e, if it is there.
 func (l *List) Remove(e *Entity) {
-	l.place()
+	if l.unplaced[e.ID] == e {
+		delete(l.unplaced, e.ID)
+		return
+	}
 	i, found := l.search(e.ID)
 	if !found || l.items[i].entity != e {
 		return

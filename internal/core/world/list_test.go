@@ -105,6 +105,15 @@ func TestAListIsInOrderHoweverManyComeOutOfIt(t *testing.T) {
 	}
 }
 
+func TestAListHoldsOnceWhatCameOutOfOrderAndIsLeftAsItsLast(t *testing.T) {
+	l := listOf(8, 9, 1)
+	l.remove(8, 9)
+	l.add(1)
+	if n, got := l.Len(), l.visit(func(world.ID) {}); !slices.Equal(got, []world.ID{1}) || n != 1 {
+		t.Errorf("it holds %v, and counts %d", got, n)
+	}
+}
+
 // The time for each entity should be about the same at both sizes.
 func BenchmarkAddingToAListInReverse(b *testing.B) {
 	for _, n := range []int{6000, 60_000} {
@@ -113,6 +122,8 @@ func BenchmarkAddingToAListInReverse(b *testing.B) {
 				l := listOf()
 				for id := n; id > 0; id-- {
 					l.add(world.ID(id))
+					l.Remove(&world.Entity{ID: 1}) // neither this nor counting may shift the rest
+					l.Len()
 				}
 				l.Cursor()
 			}

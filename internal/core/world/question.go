@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -33,14 +34,14 @@ type Questions struct {
 	notices *Notices
 	events  *Events
 
-	open      []*openQuestion // the oldest first
-	lastLocal uint64          // the number of the last that the server asked of itself
-	closed    string          // why none can be asked now, if so
+	open      map[PlayerID][]*openQuestion // by whom they are asked of, the oldest first
+	lastLocal uint64                       // the number of the last that was asked, which is also that of one which stays on the server
+	closed    string                       // why none can be asked now, if so
 }
 
 type openQuestion struct {
 	table  *EventTable
-	of     PlayerID
+	local  uint64 // what lastLocal was, which orders it among those of other players
 	number uint64
 	wait   wait
 	done   func(answer unsafe.Pointer, err error)
@@ -77,24 +78,18 @@ func (s *Questions) Ask(t *EventTable, of PlayerID, about ID, value unsafe.Point
 		return fmt.Errorf("asking a %s: %w", t.Name, err)
 	}
 	s.lastLocal++
-	ev := s.events.begin(t.EventType, about, to)
-	ev.Question = s.lastLocal // the side renumbers one that leaves this peer
+	ev, local := s.events.begin(t.EventType, about, to), s.lastLocal
+	ev.Question = local // the side renumbers one that leaves this peer
 	s.notices.Hold()
 	defer s.notices.Release()
 	if err := s.events.post(ev, value); err != nil {
 		return err
 	}
-	s.open = append(s.open, &openQuestion{table: t, of: of, number: ev.Question, done: done})
+	s.open[of] = append(s.open[of], &openQuestion{table: t, local: local, number: ev.Question, done: done})
 	return nil
 }
 
 func (s *Questions) checkAsk(t *EventTable, of PlayerID, to Audience) error {
-	open := 0
-	for _, q := range s.open {
-		if q.of == of {
-			open++
-		}
-	}
 	switch {
 	case s.closed != "":
 		return errors.New(s.closed)
@@ -102,15 +97,15 @@ func (s *Questions) checkAsk(t *EventTable, of PlayerID, to Audience) error {
 		return errors.New("the server's version of the game has no such question")
 	case !s.peer.IsServer && (to.Target != ToServer || t.Traits&game.FromClients == 0):
 		return ErrServerOnly
-	case open >= MaxOpen:
+	case len(s.open[of]) >= MaxOpen:
 		return errTooManyOpen
 	}
 	return nil
 }
 
 func (s *Questions) find(answer *Event) int {
-	return slices.IndexFunc(s.open, func(q *openQuestion) bool {
-		return q.of == answer.Player && q.number == answer.Question && q.table.Answer.Declared == answer.Type.Declared
+	return slices.IndexFunc(s.open[answer.Player], func(q *openQuestion) bool {
+		return q.number == answer.Question && q.table.Answer.Declared == answer.Type.Declared
 	})
 }
 
@@ -123,8 +118,9 @@ func (s *Questions) settle(answer *Event) {
 	if i < 0 {
 		return
 	}
-	q := s.open[i]
-	s.open = slices.Delete(s.open, i, i+1)
+	open := s.open[answer.Player]
+	q := open[i]
+	s.keep(answer.Player, slices.Delete(open, i, i+1))
 	var value unsafe.Pointer
 	var failure error
 	switch answer.Reply.Outcome {
@@ -140,16 +136,36 @@ func (s *Questions) settle(answer *Event) {
 	s.notices.Later(func() { q.done(value, failure) })
 }
 
-// giveUp tells the askers of some questions that no answer will come.
-func (s *Questions) giveUp(why string, lost func(*openQuestion) bool) {
+// keep sets the questions that are open with a peer.
+func (s *Questions) keep(of PlayerID, open []*openQuestion) {
+	s.open[of] = open
+	if len(open) == 0 {
+		delete(s.open, of)
+	}
+}
+
+// giveUp ends some questions, in the order in which they were asked.
+func (s *Questions) giveUp(why string, isLost func(*openQuestion) bool) {
+	var lost []*openQuestion
+	for of, open := range s.open {
+		s.keep(of, slices.DeleteFunc(open, func(q *openQuestion) bool {
+			if !isLost(q) {
+				return false
+			}
+			lost = append(lost, q)
+			return true
+		}))
+	}
+	slices.SortFunc(lost, func(a, b *openQuestion) int { return cmp.Compare(a.local, b.local) })
+	s.fail(lost, why)
+}
+
+// fail tells the askers of some questions that no answer will come.
+func (s *Questions) fail(lost []*openQuestion, why string) {
 	s.notices.Hold()
-	s.open = slices.DeleteFunc(s.open, func(q *openQuestion) bool {
-		if !lost(q) {
-			return false
-		}
+	for _, q := range lost {
 		s.notices.Later(func() { q.done(nil, UnknownOutcome("the outcome of a "+q.table.Name+" is unknown: "+why)) })
-		return true
-	})
+	}
 	s.notices.Release()
 }
 
@@ -160,7 +176,11 @@ func (s *Questions) GiveUpThrough(number uint64, why string) {
 
 // GiveUpOn gives up on the questions that the server has asked of a player.
 func (s *Questions) GiveUpOn(p PlayerID, why string) {
-	s.giveUp(why, func(q *openQuestion) bool { return s.peer.IsServer && q.of == p })
+	if s.peer.IsServer {
+		lost := s.open[p]
+		delete(s.open, p)
+		s.fail(lost, why)
+	}
 }
 
 // ExpireQuestions ends the questions that have waited too long. A side calls it after each

@@ -23,6 +23,10 @@ type Past interface {
 	// Recall returns an entity with only the fields that the player was sent. The state
 	// is nil if they did not have it, and is otherwise good until the next call.
 	Recall(*Entity) Copy
+
+	// Candidates appends entities, among which is each that Recall has a state for. Some may
+	// be there twice, or be gone. If the player has had more than most in sight, it appends none and returns false.
+	Candidates(to []*Entity, most int) ([]*Entity, bool)
 }
 
 // A View reads one version of a store's entities, or their past.
@@ -69,18 +73,23 @@ func (v View) LocalPose(e *Entity) (geom.Transform, bool) {
 }
 
 // WorldPose returns an entity's pose in the world.
-func (v View) WorldPose(e *Entity) (geom.Transform, bool) {
-	pose, ok := v.LocalPose(e)
-	for depth := 0; ok && v.Parent(e) != 0; depth++ {
-		e = v.store.Entity(v.Parent(e))
-		if e == nil || depth == MaxDepth {
-			return geom.Transform{}, false
+func (v View) WorldPose(e *Entity) (pose geom.Transform, known bool) {
+	for depth := 0; e != nil && depth <= MaxDepth; depth++ {
+		c := v.copyOf(e) // once, since recalling takes long
+		if c.State == nil {
+			break
 		}
-		var outer geom.Transform
-		outer, ok = v.LocalPose(e)
-		pose = outer.Mul(pose)
+		if local := e.Table.Binding.Place(c.State); depth == 0 {
+			pose = local
+		} else {
+			pose = local.Mul(pose)
+		}
+		if c.Parent == 0 {
+			return pose, true
+		}
+		e = v.store.Entity(c.Parent)
 	}
-	return pose, ok
+	return geom.Transform{}, false
 }
 
 // PoseUnder returns the pose that leaves e where it is under a parent, or under none if
@@ -103,16 +112,27 @@ func (v View) Position(e *Entity) (geom.Vec3, bool) {
 	return pose.Pos, ok
 }
 
-// scan is a search by position that uses no index, for the past, which has none.
+// scan is a search by position for the past, which has no index. It reads what the player
+// had in sight, or all of the kind if that is less. It may find an entity twice.
 func (v View) scan(found []*Entity, k Kind, at geom.Vec3, radius float64) []*Entity {
+	start, ofKind := len(found), 0
 	for _, m := range k {
-		for c := m.table.Entities.Cursor(); c.Next(); {
-			if p, ok := v.Position(c.Entity); ok && p.Sub(at).Len() <= radius {
-				found = append(found, c.Entity)
-			}
+		ofKind += m.table.Entities.Len()
+	}
+	found, inSight := v.past.Candidates(found, ofKind)
+	for i := 0; !inSight && i < len(k); i++ {
+		for c := k[i].table.Entities.Cursor(); c.Next(); {
+			found = append(found, c.Entity)
 		}
 	}
-	return found
+	near := slices.DeleteFunc(found[start:], func(e *Entity) bool {
+		if e.Gone() || k.in(e.Table, e.State) == nil {
+			return true
+		}
+		p, placed := v.Position(e)
+		return !placed || !(p.Sub(at).Len() <= radius)
+	})
+	return found[:start+len(near)]
 }
 
 // A Reader is a view, and the world that it is of. The zero Reader has no world.
@@ -138,12 +158,15 @@ func (r Reader) Within(k Kind, at geom.Vec3, radius float64, yield func(*Entity)
 	s := &r.World.Space
 	start := len(s.found)
 	if r.past != nil {
-		s.found = r.scan(s.found, k, at, radius)
+		found := s.found
+		s.found = nil // recalling runs game code, which may search too
+		s.found = r.scan(found, k, at, radius)
 	} else if radius >= 0 {
 		i := s.gridFor(k, radius, r.version)
 		s.found = s.grids[i].search(s.found, i, k, at, radius, r.View)
 	}
 	slices.SortFunc(s.found[start:], func(a, b *Entity) int { return cmp.Compare(a.ID, b.ID) })
+	s.found = s.found[:start+len(slices.Compact(s.found[start:]))]
 	for i, end := start, len(s.found); i < end; i++ {
 		if e := s.found[i]; !e.Gone() && !yield(e) {
 			break

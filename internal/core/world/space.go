@@ -24,8 +24,8 @@ type Space struct {
 
 // filed is where a space has an entity.
 type filed struct {
-	cells   []cell // one for each grid
-	touched bool
+	cells   []cell          // one for each grid
+	touched int             // its place among those, from 1
 	lent    *geom.Transform // if game code may have a pointer to its state, its pose as the grids have it
 }
 
@@ -37,9 +37,9 @@ func (s *Space) invalidate() {
 
 // lend watches an entity that game code can move through a pointer.
 func (s *Space) lend(e *Entity) {
-	if len(s.grids) > 0 && !e.filed.touched && (!s.stale || e.Flags&Frozen != 0) {
-		e.filed.touched = true
+	if len(s.grids) > 0 && e.filed.touched == 0 && (!s.stale || e.Flags&Frozen != 0) {
 		s.touched = append(s.touched, e)
+		e.filed.touched = len(s.touched)
 	}
 	if e.filed.lent == nil && e.Table.Binding.Posed() {
 		e.filed.lent = new(geom.Transform)
@@ -104,8 +104,10 @@ func (s *Space) remove(e *Entity) {
 	if e.filed.lent != nil {
 		s.loans.entities.Remove(e)
 	}
-	if e.filed.touched {
-		s.touched = slices.DeleteFunc(s.touched, func(other *Entity) bool { return other == e })
+	if i, last := e.filed.touched-1, len(s.touched)-1; i >= 0 {
+		s.touched[last].filed.touched = i + 1
+		s.touched[i], s.touched[last] = s.touched[last], nil
+		s.touched = s.touched[:last]
 	}
 }
 
@@ -118,11 +120,13 @@ func (s *Space) refresh() {
 			}
 		}
 	}
-	for c := s.store.Awake.Cursor(); s.stale && len(s.grids) > 0 && c.Next(); {
-		s.Moved(c.Entity)
+	if s.stale && len(s.grids) > 0 {
+		for c := s.store.Awake.Cursor(); c.Next(); {
+			s.Moved(c.Entity)
+		}
 	}
 	for _, e := range s.touched {
-		e.filed.touched = false
+		e.filed.touched = 0
 		s.Moved(e)
 	}
 	clear(s.touched)

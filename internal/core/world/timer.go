@@ -1,10 +1,9 @@
 package world
 
 import (
+	"container/heap"
 	"errors"
 	"fmt"
-	"slices"
-	"sort"
 	"time"
 	"unsafe"
 )
@@ -22,7 +21,8 @@ type Timer struct {
 	Saved any // the server's own
 	About ID  // the entity whose callback started it, if any
 
-	due Tick
+	due   Tick
+	place int // in the queue
 }
 
 // Timers keeps a peer's timers, and fires them.
@@ -37,7 +37,7 @@ type Timers struct {
 
 	peer   *Peer
 	events *Events
-	queue  []*Timer // those that can fire, the soonest first
+	queue  timerQueue // those that can fire
 }
 
 // After starts a timer for an event with the given value, and returns its ID.
@@ -78,7 +78,7 @@ func (s *Timers) Add(t *Timer, d time.Duration) {
 	t.due = s.peer.Tick + Tick(d/time.Second*rate+(d%time.Second*rate+time.Second-1)/time.Second)
 	s.ByID[t.ID] = t
 	if t.Table != nil {
-		s.queue = slices.Insert(s.queue, s.place(t), t)
+		heap.Push(&s.queue, t)
 	}
 }
 
@@ -88,20 +88,10 @@ func (s *Timers) Left(t *Timer) time.Duration {
 	return ticks/rate*time.Second + ticks%rate*time.Second/rate
 }
 
-// place returns where a timer is in the queue, or belongs. Those of one tick fire in the
-// order in which they were started.
-func (s *Timers) place(t *Timer) int {
-	return sort.Search(len(s.queue), func(i int) bool {
-		other := s.queue[i]
-		return other.due > t.due || other.due == t.due && other.ID >= t.ID
-	})
-}
-
 // Cancel stops a timer, if there is such a one.
 func (s *Timers) Cancel(id uint64) {
 	if t := s.ByID[id]; t != nil && t.Table != nil {
-		i := s.place(t)
-		s.queue = slices.Delete(s.queue, i, i+1)
+		heap.Remove(&s.queue, t.place)
 	}
 	delete(s.ByID, id)
 }
@@ -122,9 +112,7 @@ func (s *Timers) Postpone(ticks Tick) {
 // fire runs the handlers of the timers that are due.
 func (s *Timers) fire() {
 	for len(s.queue) > 0 && s.queue[0].due <= s.peer.Tick {
-		t := s.queue[0]
-		s.queue[0] = nil
-		s.queue = s.queue[1:]
+		t := heap.Pop(&s.queue).(*Timer)
 		delete(s.ByID, t.ID)
 		ev := s.events.begin(t.Table.EventType, 0, ToOne(Server))
 		if s.peer.IsServer { // it goes as any event, so that a recording has it
@@ -133,4 +121,32 @@ func (s *Timers) fire() {
 			s.events.Deliver(ev)
 		}
 	}
+}
+
+// A timerQueue is a heap with the soonest timer first. Those of one tick fire in the order
+// in which they were started.
+type timerQueue []*Timer
+
+func (q timerQueue) Len() int { return len(q) }
+
+func (q timerQueue) Less(i, j int) bool {
+	return q[i].due < q[j].due || q[i].due == q[j].due && q[i].ID < q[j].ID
+}
+
+func (q timerQueue) Swap(i, j int) {
+	q[i], q[j] = q[j], q[i]
+	q[i].place, q[j].place = i, j
+}
+
+func (q *timerQueue) Push(timer any) {
+	t := timer.(*Timer)
+	t.place, *q = len(*q), append(*q, t)
+}
+
+func (q *timerQueue) Pop() any {
+	last := len(*q) - 1
+	t := (*q)[last]
+	(*q)[last] = nil
+	*q = (*q)[:last]
+	return t
 }

@@ -56,7 +56,7 @@ func New(c *Catalog) *World {
 	w.Control = newControl(&w.Peer, &w.Roster, &w.Callbacks)
 	w.Space = Space{store: &w.Store, loans: loans{peer: &w.Peer, notices: &w.Notices}}
 	w.Events = newEvents(&w.Peer, &w.Notices, &w.Questions, &w.Answers)
-	w.Questions = Questions{peer: &w.Peer, roster: &w.Roster, notices: &w.Notices, events: &w.Events}
+	w.Questions = Questions{peer: &w.Peer, roster: &w.Roster, notices: &w.Notices, events: &w.Events, open: map[PlayerID][]*openQuestion{}}
 	w.Answers = Answers{peer: &w.Peer, notices: &w.Notices, events: &w.Events, held: map[PlayerID][]*heldQuestion{}}
 	w.Timers = Timers{ByID: map[uint64]*Timer{}, peer: &w.Peer, events: &w.Events}
 	w.Pawns = Pawns{peer: &w.Peer, store: &w.Store, space: &w.Space, notices: &w.Notices, events: &w.Events, forSteps: w}
