@@ -45,7 +45,7 @@ func endTick(step dunlin.Step) {
 func provided(w *dunlin.World) *physics {
 	p := dunlin.Use[*physics](w)
 	if p == nil {
-		p = &physics{world: w, asleep: map[dunlin.ID]Body{}}
+		p = &physics{world: w, asleep: map[dunlin.ID]Body{}, watchOf: map[dunlin.ID]int{}}
 		dunlin.Provide(w, p)
 	}
 	return p
@@ -63,7 +63,8 @@ type physics struct {
 
 	asleep  map[dunlin.ID]Body // the props that were frozen for being at rest, as they then were
 	roused  []dunlin.ID        // a prediction has woken a prop in this tick
-	watched []watch            // in the order of their IDs
+	watched []watch            // in no order
+	watchOf map[dunlin.ID]int  // the place of each in that
 	left    []watch            // scratch: where watched bodies no longer are
 	level   *Level             // the level in which the props fell asleep
 }

@@ -1,7 +1,6 @@
 package motor
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -242,9 +241,9 @@ type watch struct {
 }
 
 func (p *physics) watch(id dunlin.ID, b Body) {
-	i, found := slices.BinarySearchFunc(p.watched, id, func(w watch, id dunlin.ID) int { return cmp.Compare(w.id, id) })
+	i, found := p.watchOf[id]
 	if !found {
-		p.watched = slices.Insert(p.watched, i, watch{id, b})
+		p.watchOf[id], p.watched = len(p.watched), append(p.watched, watch{id, b})
 	} else if old := p.watched[i].body; !sameSpace(&old, &b) {
 		// It has moved since it was last checked, so wake what rested on it at its old place.
 		p.watched[i].body = b

@@ -1,6 +1,7 @@
 package motor
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -35,18 +36,29 @@ func (p *physics) nudgeSleepers(s *scene, step dunlin.Step, left *Body) {
 func (p *physics) checkWatched(step dunlin.Step) {
 	// Waking a prop adds to the watched list, so nothing is woken until the list has been filtered.
 	p.left = p.left[:0]
-	p.watched = slices.DeleteFunc(p.watched, func(w watch) bool {
+	for i := len(p.watched) - 1; i >= 0; i-- {
+		w := &p.watched[i]
 		now, ok := dunlin.Get[Body](step, w.id)
 		if !ok || !place(step, w.id, &now, 0) || !sameSpace(&now, &w.body) {
-			p.left = append(p.left, w)
-			return true
+			p.left = append(p.left, *w)
+			p.unwatch(i)
+		} else if _, asleep := p.asleep[w.id]; asleep {
+			p.unwatch(i) // it is watched again when it wakes
 		}
-		_, asleep := p.asleep[w.id] // it is watched again when it wakes
-		return asleep
-	})
+	}
+	slices.SortFunc(p.left, func(a, b watch) int { return cmp.Compare(a.id, b.id) })
 	for i := range p.left {
 		p.wakeAround(&p.left[i].body, p.left[i].id)
 	}
+}
+
+// unwatch puts the last watch in the place of another.
+func (p *physics) unwatch(i int) {
+	id, last := p.watched[i].id, len(p.watched)-1
+	p.watchOf[p.watched[last].id] = i
+	delete(p.watchOf, id)
+	p.watched[i] = p.watched[last]
+	p.watched = p.watched[:last]
 }
 
 // regrouped wakes a prop whose groups have changed, and the props that touch any such body.

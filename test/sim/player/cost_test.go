@@ -2,6 +2,8 @@ package player
 
 import (
 	"math/rand/v2"
+	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -35,6 +37,30 @@ func BenchmarkRoomOf3000SleepingCrates(b *testing.B) {
 		stage.Spawn(m, m.Room, crate(vec(float64(i/3%40)*2, 0.5+float64(i%3), float64(i/120)*2)))
 	}
 	benchmarkTicks(b, m)
+}
+
+// The time for each crate should be about the same at both sizes.
+func BenchmarkWakingInReverse(b *testing.B) {
+	for _, n := range []int{1500, 15_000} {
+		b.Run(strconv.Itoa(n), func(b *testing.B) {
+			m := newMatch(b)
+			var ids []dunlin.ID
+			for i := range n {
+				floating := crate(vec(float64(i%100)*12, 50, float64(i/100)*12))
+				floating.Gravity = 0
+				ids = append(ids, stage.Spawn(m, m.Room, floating))
+			}
+			for b.Loop() {
+				b.StopTimer()
+				m.Until("all sleep", func() bool { return !slices.ContainsFunc(ids, func(id dunlin.ID) bool { return !m.Room.IsFrozen(id) }) })
+				b.StartTimer()
+				for _, id := range slices.Backward(ids) {
+					m.Must(m.Room.Thaw(id))
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*n), "ns/crate")
+		})
+	}
 }
 
 func benchmarkTicks(b *testing.B, m match) {
