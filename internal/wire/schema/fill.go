@@ -6,9 +6,15 @@ import "slices"
 // nil, it does so only for the fields which that layout lacks. It reports whether row changed.
 func (l *Layout) FillZeros(row, from Row, earlier *Layout) (changed bool) {
 	from = l.alignedTo(row, from)
+	had := map[string]bool{}
+	for i := 0; earlier != nil && i < len(earlier.Groups); i++ {
+		if f := earlier.Groups[i].Field; f != nil {
+			had[f.Path] = true
+		}
+	}
 	for i := range l.Groups {
 		g := &l.Groups[i]
-		if g.Field == nil || !g.Same(row, l.Zero) || g.Same(from, l.Zero) || earlier != nil && earlier.has(g.Field.Path) {
+		if g.Field == nil || !g.Same(row, l.Zero) || g.Same(from, l.Zero) || had[g.Field.Path] {
 			continue
 		}
 		if g.Coding == Text {
@@ -26,7 +32,10 @@ func (l *Layout) FillZeros(row, from Row, earlier *Layout) (changed bool) {
 func (l *Layout) alignedTo(row, from Row) Row {
 	from = l.Unpack(from)
 	for _, s := range slices.Backward(l.maps) { // a map comes after those in its values
-		wanted := s.entries(row)
+		wanted := map[key]int{} // the slot of each
+		for _, e := range s.entries(row) {
+			wanted[e.key] = e.slot
+		}
 		if len(wanted) == 0 {
 			continue
 		}
@@ -35,14 +44,10 @@ func (l *Layout) alignedTo(row, from Row) Row {
 			s.at(from, slot).Clear()
 		}
 		for _, had := range s.entries(before) {
-			if i := slices.IndexFunc(wanted, func(e entry) bool { return e.key == had.key }); i >= 0 {
-				s.at(from, wanted[i].slot).Set(s.at(before, had.slot))
+			if slot, ok := wanted[had.key]; ok {
+				s.at(from, slot).Set(s.at(before, had.slot))
 			}
 		}
 	}
 	return from
-}
-
-func (l *Layout) has(path string) bool {
-	return slices.ContainsFunc(l.Groups, func(g Group) bool { return g.Field != nil && g.Field.Path == path })
 }
