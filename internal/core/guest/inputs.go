@@ -19,8 +19,7 @@ const (
 	fullPerSecond = 15
 	goodLoss      = 0.02 // below which the present leads the room by one spare packet
 	// restAfter is the seconds without a change, to its input or its state, after which a
-	// pawn rests. It then matters little if the pawn has to wait, so its inputs use up the
-	// spare packet, and go two at a time.
+	// pawn rests. It then matters little if the pawn has to wait.
 	restAfter = 0.5
 	// minPairedRate is the tick rate from which a tick's delay is worth half of the packets.
 	minPairedRate = 50
@@ -186,17 +185,25 @@ func (in *inputs) canPair(predicted []*rollback.Member) bool {
 		!slices.ContainsFunc(predicted, func(m *rollback.Member) bool { return m.Entity.IsShared() })
 }
 
+// mayWait reports whether this tick's inputs can go with the next tick's. Something must cover
+// that wait. Pairs have a tick more of lead, and so keep in step with the snapshots. Pawns
+// that rest use up the spare packet, and so can send whenever an acknowledgement is due.
+func (in *inputs) mayWait(resting bool) bool {
+	if in.clock.paired {
+		return in.world.Tick%2 == 1
+	}
+	return resting && !in.session.Link.Due(in.session.Port.Now())
+}
+
 // send sends the inputs of this tick, with some that went before.
 func (in *inputs) send() {
 	s, log, tick := in.session, &in.log, uint64(in.world.Tick)
 	good, resting := in.review()
-	mayWait := resting && !s.Link.Due(s.Port.Now())
 	if in.clock.paired {
-		mayWait = tick%2 == 1
 		s.expectPacket(2 / in.clock.TickRate)
 	}
 	switch {
-	case good && mayWait && log.last+1 == tick:
+	case good && log.last+1 == tick && in.mayWait(resting):
 		return
 	case good && float64(tick-log.all) < in.clock.TickRate/fullPerSecond:
 		in.sendRuns(log.before, resting)
