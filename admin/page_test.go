@@ -206,7 +206,8 @@ func listsWhatWaits(t *testing.T, b *chromium.Browser) {
 	}, client.Name("Ada"))
 	p := visit(t, b, s.admin)
 	p.wait(`text("#waiting small").startsWith("2 jobs") && cell("waiting", "payouts #1", 2) === "running" && rows("waiting")[0] === row("waiting", "payouts #2")`)
-	p.wait(`cell("waiting", "payouts #2", 1).endsWith("×: <b>the bank</b> is shut") && cell("waiting", "payouts #2", 2).startsWith("retry in")`)
+	p.wait(`cell("waiting", "payouts #2", 1).startsWith("failed") && row("waiting", "payouts #2").title === "<b>the bank</b> is shut" &&
+		cell("waiting", "payouts #2", 2).startsWith("retry in")`)
 	mended.Store(true)
 	close(paid)
 	p.wait(`text("#waiting small") === "4 questions, 2 timers" && cell("waiting", "Buy", 1) === "Ada → server" && cell("waiting", "Vote", 1) === "server → Ada"`)

@@ -11,7 +11,7 @@ export function showWaiting({ timers, soonest, questions, open, jobs, unfinished
   say("#waiting small", [counted(jobs, "job"), counted(questions, "question"), counted(timers, "timer")].filter(Boolean).join(", "));
   fill("#waiting", [
     ...unfinished.map(({ queue, id, stage, wait, failures, why }) => ({
-      cells: [`${queue} #${id}`, failures ? `failed ${failures}×: ${why}` : "", wait ? `retry in ${span(wait)}` : stage],
+      cells: [`${queue} #${id}`, failures ? `failed ${figure(failures)}×` : "", wait ? `retry in ${span(wait)}` : stage],
       title: why ?? "",
     })),
     ...open.map(({ type, from, to, count }) => ({ cells: [type, `${nameOf(from)} → ${nameOf(to)}`, `${figure(count)} open`] })),
