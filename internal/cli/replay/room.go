@@ -27,7 +27,9 @@ func Game(f *recording.File) (*game.Game, error) {
 		return nil, err
 	}
 	for _, d := range g.Entities {
-		d.Traits |= game.ProxyWhenFrozen // a spectator joins late, and must still see what is frozen
+		if d.Traits&game.Profile == 0 { // a profile takes no other trait
+			d.Traits |= game.ProxyWhenFrozen // a spectator joins late, and must still see what is frozen
+		}
 	}
 	_, err = world.NewCatalog(g, f.Schema)
 	return g, err

@@ -266,8 +266,10 @@ func show(t testing.TB, f *recording.File) *cinema {
 	return newCinema(t, f, func(err error) { t.Error(err) })
 }
 
-// spectator joins with the game's own client, where a simulation's would have the room's stand-in.
-func (c *cinema) spectator() *client.Client {
+func (c *cinema) spectator() *client.Client { return c.spectatorOf(game) }
+
+// spectatorOf joins with a game's own client, where a simulation's would have the room's stand-in.
+func (c *cinema) spectatorOf(game *dunlin.Game) *client.Client {
 	c.room.Cue()
 	standIn := *c.game
 	*c.game = *world.Unwrap(game)

@@ -11,7 +11,8 @@ import (
 func TestAReplayHasAProfileForAsLongAsItsPlayerStayed(t *testing.T) {
 	t.Parallel()
 	type Badge struct{ Stars int }
-	m := &match{Stage: stage.New(t, dunlin.NewGame("yard", dunlin.Profile[Badge]()), nil)}
+	badges := dunlin.NewGame("yard", dunlin.Profile[Badge]())
+	m := &match{Stage: stage.New(t, badges, nil)}
 	m.path = stage.Got(m.Room.Record(t.TempDir()))
 	ann := m.Enter("ann", stage.Clean)
 	id := dunlin.ProfileOf[Badge](m.Room, ann.Player())
@@ -21,8 +22,9 @@ func TestAReplayHasAProfileForAsLongAsItsPlayerStayed(t *testing.T) {
 	m.Run(2 * time.Second)
 
 	c := show(t, m.file())
-	c.room.Cue()
-	c.Run(2 * time.Second)
+	spectator := c.spectatorOf(badges)
+	c.Run(3 * time.Second)
+	stage.Equal(t, "the stars that a spectator sees", stage.Get[Badge](t, spectator, id).Stars, 3)
 	if player, _ := c.Room.Controller(id); player != 1 {
 		t.Errorf("the profile is that of player %d", player)
 	}
