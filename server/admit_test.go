@@ -166,7 +166,7 @@ func TestOneAddressCannotJoinWithoutLimitNorUseUpAnothersShare(t *testing.T) {
 }
 
 func FuzzJoin(f *testing.F) {
-	for _, seed := range []string{`,"name":"Ada","room":"a"`, `,"any":true,"match":{"mode":"duel"}`, `,"session":"x"`, `,"gameVersion":-1`} {
+	for _, seed := range []string{`,"name":"Ada","room":"a"`, `,"any":true,"match":{"mode":"duel"}`, `,"session":"x","onward":"b"`, `,"session":"x","reloaded":true,"leave":true,"reloadGrace":1`, `,"gameVersion":-1`} {
 		f.Add(seed, "https://example.com", "192.0.2.1, ::1")
 	}
 	s := serve(f, server.Config{MaxRooms: 8, Proxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, Origins: []string{"https://example.com"}, Admit: server.AdmitAnyone})

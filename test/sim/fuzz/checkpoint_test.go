@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"compress/gzip"
 	"io"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -19,18 +21,22 @@ import (
 // FuzzCheckpoint spoils what is under the checksum. Whatever then restores must
 // also run, and save again.
 func FuzzCheckpoint(f *testing.F) {
-	const head = "dunlin checkpoint\n\x02\xfd"
+	const head = "dunlin checkpoint\n\x02\xfd" // what follows is read alike in each version
+	add := func(data []byte) {
+		f.Add(stage.Got(io.ReadAll(stage.Got(gzip.NewReader(bytes.NewReader(data[len(head):]))))))
+	}
 	m := newMatch(f)
 	m.play(func(tick int) {
 		if tick%20 == 0 {
-			z, err := gzip.NewReader(bytes.NewReader(save(f, stage.HostOf(m.Room))[len(head):]))
-			if err != nil {
-				f.Fatal(err)
-			}
-			body, _ := io.ReadAll(z)
-			f.Add(body)
+			add(save(f, stage.HostOf(m.Room)))
 		}
 	})
+	// These are of other games, so their types are carried. They have trips, and the first version's kept values.
+	for _, folders := range []string{"*", "unfinished/*"} {
+		for _, name := range stage.Got(filepath.Glob("../outlive/testdata/" + folders + "/*/*1.checkpoint")) {
+			add(stage.Got(os.ReadFile(name)))
+		}
+	}
 	z, _ := gzip.NewWriterLevel(nil, gzip.NoCompression)
 	f.Fuzz(func(t *testing.T, body []byte) {
 		data := bytes.NewBufferString(head)
@@ -48,6 +54,7 @@ func FuzzCheckpoint(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		h.Outside = nobody{}
 		rules(&server.Room{World: world.Wrap[dunlin.World](h.World)})
 		if h.Start() != nil {
 			return
@@ -60,6 +67,12 @@ func FuzzCheckpoint(f *testing.F) {
 		}
 	})
 }
+
+// nobody is the outside of a room that nothing answers.
+type nobody struct{}
+
+func (nobody) Ask(host.Request, func([]byte, error)) {}
+func (nobody) Save(func())                           {}
 
 func save(tb testing.TB, h *host.Host) []byte {
 	saved, err := h.Save()

@@ -13,7 +13,7 @@ import (
 )
 
 var game = dunlin.NewGame("fuzz",
-	dunlin.Pawn((*Unit).Move, dunlin.Persistent()),
+	dunlin.Pawn((*Unit).Move, dunlin.Persistent(), dunlin.PredictNear(5)),
 	dunlin.Pawn((*Bolt).Move),
 	dunlin.Entity[Prop](dunlin.Every(2), dunlin.ProxyWhenFrozen(), dunlin.DetachOnDisable()),
 	dunlin.Entity[Ball](dunlin.ClientSpawn(4), dunlin.Transferable(dunlin.ServerAdopts), dunlin.OutlivesParent(), dunlin.Persistent()),
@@ -22,6 +22,8 @@ var game = dunlin.NewGame("fuzz",
 	dunlin.Event[Shot](),
 	dunlin.Event[Chat](dunlin.FromClients()),
 	dunlin.Event[Blip](dunlin.FromClients(), dunlin.Unreliable()),
+	dunlin.Question[Offer, Count](),
+	dunlin.Profile[Purse](),
 )
 
 type (
@@ -52,9 +54,14 @@ type (
 		Yaw    float32   `net:"angle,step=0.01"`
 		Flat   geom.Vec2 `net:"snap"`
 		Friend dunlin.ID
-		Items  []Item `net:"max=2"`
-		Text   string `net:"max=1500"`
-		Token  *token `net:"max=20"`
+		Items  []Item          `net:"max=2"`
+		Text   string          `net:"max=1500"`
+		Token  *token          `net:"max=20"`
+		Stock  map[string]Item `net:"max=3,keymax=4"`
+	}
+	Purse struct {
+		Coins map[int]uint8 `net:"max=40"`
+		Cargo
 	}
 	Item struct {
 		Name  string `net:"max=4"`
@@ -69,6 +76,7 @@ type (
 	Count struct{ N int }
 	Shot  struct{}
 	Chat  struct{ Cargo }
+	Offer struct{ Purse }
 	Blip  struct{ At geom.Vec3 }
 )
 
@@ -96,6 +104,7 @@ func (r *Raft) Move(t dunlin.Step, in Input)   { r.Pos = r.Pos.Add(in.Push.Scale
 func rules(room *server.Room) {
 	_ = room.SetRange(50)
 	_ = room.LoadScene("first")
+	_ = room.Keep("stock", new(cargo()))
 	room.OnJoin(func(p *server.Player) {
 		id, _ := dunlin.Spawn(room, Unit{Body: Body{Health: 100, Secret: 7}})
 		_ = room.SetPlayerEntity(p.ID, id)
@@ -108,6 +117,14 @@ func rules(room *server.Room) {
 	})
 	dunlin.On(room, func(from dunlin.Origin, _ Shot) { look(from.Seen()) })
 	dunlin.On(room, func(from dunlin.Origin, _ Blip) { look(from.Seen()) })
+	dunlin.Answer(room, func(from dunlin.Origin, o Offer, reply func(Count, error)) {
+		edit(room, dunlin.ProfileOf[Purse](room, from.Player), func(p *Purse) { *p = o.Purse })
+		if !o.Flag {
+			reply(Count{}, errors.New("no deal"))
+			return
+		}
+		reply(Count{len(o.Coins)}, nil)
+	})
 	dunlin.CheckState(room, func(_ dunlin.PlayerID, _ dunlin.ID, _, now *Ball) error {
 		if now.Health == 13 {
 			return errors.New("unlucky")

@@ -58,6 +58,7 @@ func (m *match) watch(c *client.Client) *player {
 	}
 	dunlin.On(c, func(_ dunlin.Origin, c Count) { p.counts = append(p.counts, c.N) })
 	dunlin.On(c, func(dunlin.Origin, Chat) {})
+	dunlin.Answer(c, func(_ dunlin.Origin, _ Offer, reply func(Count, error)) { reply(Count{1}, nil) })
 	return p
 }
 

@@ -2,6 +2,7 @@ package fuzz_test
 
 import (
 	"strings"
+	"time"
 
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/geom"
@@ -10,10 +11,14 @@ import (
 // scriptTicks is how long the script is.
 const scriptTicks = 64
 
-var (
-	cargo = Cargo{Flag: true, Yaw: 1, Flat: geom.Vec2{X: 0.1}, Items: []Item{{"é", [2]uint16{1, 2}}}, Text: "hi", Token: &token{5}}
-	heavy = Cargo{Text: strings.Repeat("x", 1300)} // too big for a packet
-)
+func cargo() Cargo {
+	items := []Item{{"é", [2]uint16{1, 2}}}
+	return Cargo{Flag: true, Yaw: 1, Flat: geom.Vec2{X: 0.1}, Items: items, Text: "hi", Token: &token{5}, Stock: map[string]Item{"a": items[0], "": {}}}
+}
+
+func purse() Purse { return Purse{map[int]uint8{-1: 2, 300: 4}, cargo()} }
+
+var heavy = Cargo{Text: strings.Repeat("x", 1300)} // too big for a packet
 
 // props are the entities that the script refers to.
 type props struct{ prop, child, loose, ball, raft, otherRaft dunlin.ID }
@@ -40,20 +45,27 @@ func (m *match) act(tick int) {
 	}
 	switch tick {
 	case 1:
-		p.prop, _ = dunlin.Spawn(room, Prop{Cargo: cargo}, dunlin.InScene("door"))
+		p.prop, _ = dunlin.Spawn(room, Prop{Cargo: cargo()}, dunlin.InScene("door"))
 		p.child, _ = dunlin.Spawn(room, Prop{}, dunlin.ChildOf(p.prop))
-		p.loose, _ = dunlin.Spawn(room, Ball{Cargo: cargo})
+		p.loose, _ = dunlin.Spawn(room, Ball{Cargo: cargo()})
 	case 12:
-		p.ball, _ = dunlin.Spawn(w, Ball{Cargo: cargo})
+		p.ball, _ = dunlin.Spawn(w, Ball{Cargo: cargo()})
 		p.raft, _ = dunlin.Spawn(w, Raft{}, dunlin.ChildOf(p.ball))
 		p.otherRaft, _ = dunlin.Spawn(m.bystander, Raft{})
+	case 14:
+		m.fillPurse(m.bystander)
+		_, _ = dunlin.After(room, time.Minute, Chat{cargo()})
+		_ = dunlin.Ask(w, Offer{purse()}, func(Count, error) {})
+		_ = dunlin.Ask(w, Offer{}, func(Count, error) {})
+		_ = dunlin.AskPlayer(room, w.Player(), Offer{purse()}, func(Count, error) {})
+		_ = dunlin.Send(w, dunlin.ToTeam(1), Chat{})
 	case 18:
-		_ = dunlin.Call(w, p.ball, dunlin.ToGroup("all"), Chat{cargo})
+		_ = dunlin.Call(w, p.ball, dunlin.ToGroup("all"), Chat{cargo()})
 		_ = w.AssignControl(p.raft, m.bystander.Player())
 		_ = m.bystander.AssignControl(p.otherRaft, w.Player())
 	case 22:
 		_ = w.RequestOwnership(p.loose)
-		_ = dunlin.Call(room, p.prop, dunlin.ToAll, Chat{cargo})
+		_ = dunlin.Call(room, p.prop, dunlin.ToAll, Chat{cargo()})
 	case 26:
 		edit(room, p.prop, func(c *Cargo) { *c = heavy })
 		edit(w, p.ball, func(c *Cargo) { *c = heavy })
@@ -72,6 +84,10 @@ func (m *match) act(tick int) {
 	case 54:
 		_ = room.LoadScene("second")
 	}
+}
+
+func (m *match) fillPurse(of *player) {
+	edit(m.Room, dunlin.ProfileOf[Purse](m.Room, of.Player()), func(p *Purse) { *p = purse() })
 }
 
 func edit[T any](p dunlin.Peer, id dunlin.ID, change func(*T)) {
