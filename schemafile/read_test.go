@@ -196,6 +196,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(fixture(f, "coop.toml"))
 	f.Add(fixture(f, "format1.toml"))
 	f.Add(fixture(f, "format2.toml"))
+	f.Add(fixture(f, "format2-features.toml"))
 	f.Add(asUTF16("\uFEFF"+head, binary.LittleEndian))
 	f.Add(head + "entity.A = { fields = { X = { Y = '[2]*int' } } }")
 	located := regexp.MustCompile(`^f:[1-9]\d*: .`)

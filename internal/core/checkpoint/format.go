@@ -19,7 +19,8 @@ import (
 // A checkpoint is the magic, the version's byte and its complement, and a gzip stream, whose
 // checksum covers all that follows. That holds the schema, the Room as JSON, and
 // each table: a count, and for each entity its ID, numbers and texts. Numbers are
-// varints, and all else has its length first. No part depends on the wire's codec.
+// varints, and all else has its length first. Only the sessions' mail is in the wire's coding,
+// of the version in Room.Protocol.
 const (
 	magic = "dunlin checkpoint\n"
 

@@ -15,8 +15,9 @@ import (
 const (
 	magic = "dunlin recording\n"
 
-	// Version is the version of the format.
-	Version = 1
+	// Version is the version of the format. The second adds maps, questions and teams'
+	// events, and reads the first as it is.
+	Version = 2
 
 	// maxBlock is the most bytes in a block, compressed or not.
 	maxBlock = 256 << 20

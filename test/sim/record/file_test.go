@@ -10,7 +10,6 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -97,7 +96,6 @@ func TestARecordingOfTheFirstReleaseOpensWhole(t *testing.T) {
 		t.Errorf("its ops, which are %v, have the sum %s", verbs, got)
 	}
 	// And what those lanes mean, short of the last bits in which processors differ.
-	round := func(text string) string { return regexp.MustCompile(`(\.\d{9})\d+`).ReplaceAllString(text, "$1") }
 	text := round(stage.Got(lines(f)))
 	for want := range strings.Lines(round(string(stage.Got(os.ReadFile("testdata/version1-sample.jsonl"))))) {
 		if !strings.Contains(text, strings.TrimSpace(want)) {
@@ -172,7 +170,7 @@ func TestWhatIsNoRecordingIsNamedForWhatItIs(t *testing.T) {
 	for want, data := range map[string][]byte{
 		"nothing to play":           nil,
 		"not a Dunlin recording":    []byte("dunlin checkpoint\n\x01"),
-		"version 2 of the format":   []byte("dunlin recording\n\x02"),
+		"version 3 of the format":   []byte("dunlin recording\n\x03"),
 		"before its first snapshot": fileOf(b[0]),
 		"it goes on after its end":  fileOf(b[0], b[1], block{kind: 'E'}, b[2]),
 		"a block is out of place":   fileOf(b[0], b[1], b[3], b[2]),
@@ -240,6 +238,7 @@ func use(t *testing.T, data []byte) {
 
 func FuzzFile(f *testing.F) {
 	f.Add(fixture()[:blocksOf(fixture())[1].end])
+	f.Add(secondFixture())
 	f.Fuzz(use)
 }
 
@@ -254,6 +253,8 @@ func FuzzBlocks(f *testing.F) {
 	}
 	b := blocksOf(fixture())
 	f.Add(b[0].body, b[3].body, uint8(b[3].last-b[3].first))
+	b = blocksOf(secondFixture())
+	f.Add(b[0].body, b[1].body, uint8(b[1].last-b[1].first))
 	f.Fuzz(func(t *testing.T, header, snapshots []byte, later uint8) {
 		use(t, fileOf(block{kind: 'H', body: header}, block{kind: 'K', first: 501, last: 501 + uint64(later), body: snapshots}))
 	})
