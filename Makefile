@@ -13,7 +13,7 @@
 # The linters install themselves in .tools and node_modules. Plain
 # `go test ./...` needs only Go.
 
-.PHONY: test lint lint-go lint-js generated sdk compat soak seeds fuzz internet traces bench tables need-go need-cc need-node need-chromium need-dotnet need-godot
+.PHONY: test lint lint-go lint-js generated sdk compat soak seeds fuzz internet traces bench tables need-go need-cc need-node need-chromium need-browsers need-dotnet need-godot
 
 # Each web folder's TypeScript is generated from the game beside it.
 GAMES := $(wildcard $(foreach web,$(wildcard examples/*/web test/system/browser/web test/system/browser/*/web),$(dir $(web))game $(dir $(web))game.toml))
@@ -28,18 +28,18 @@ SERIAL := ./examples/football/rules ./examples/playground/rules ./internal/sdk/c
 	./test/sim/ending ./test/sim/entity ./test/sim/fuzz ./test/sim/growth ./test/sim/owner ./test/sim/player ./test/sim/promise \
 	./test/sim/question ./test/sim/random ./test/sim/shared ./test/system/clients ./test/system/csharp ./test/system/godot ./test/system/install
 
-# These have tests of C# or Godot among others. Those are named for it, and likewise do without the race detector.
+# These have tests of C#, Godot or other browsers among others. Those are named for it, and likewise do without the race detector.
 SOME_ENGINES := ./cmd/dunlin ./test/system/football
 
 # With empty caches, a package that compiles games can outlast go test's usual ten minutes.
 TEST := go test -timeout 30m
 
-test: need-cc need-chromium need-dotnet need-godot lint
+test: need-cc need-chromium need-browsers need-dotnet need-godot lint
 	$(TEST) -tags browser,dotnet,godot $(SERIAL)
-	$(TEST) -tags browser,dotnet,godot -run 'CSharp|Mono|Godot' $(SOME_ENGINES)
+	$(TEST) -tags browser,dotnet,godot -run 'CSharp|Mono|Godot|Firefox' $(SOME_ENGINES)
 	cd examples/crates && $(TEST) ./...
 	cd examples/realm && $(TEST) -vet=off ./...
-	CGO_ENABLED=1 $(TEST) -race -tags browser $(filter-out $(shell go list $(SERIAL)),$(shell go list -tags browser ./...))
+	CGO_ENABLED=1 $(TEST) -race -tags browser -skip Firefox $(filter-out $(shell go list $(SERIAL)),$(shell go list -tags browser ./...))
 	.ci/fuzz 100x
 
 lint: lint-go lint-js
@@ -117,6 +117,9 @@ need-node:
 
 need-chromium:
 	@.ci/need-chromium
+
+need-browsers:
+	@.ci/need-browsers
 
 need-dotnet:
 	@.ci/dotnet >/dev/null
