@@ -188,3 +188,19 @@ func TestAServerListensOnIPv6(t *testing.T) {
 		t.Error("it is in another room")
 	}
 }
+
+func TestAReloadNeedsASessionThatIsThere(t *testing.T) {
+	t.Parallel()
+	s := serve(t, server.Config{})
+	s.dial()
+	for fields, want := range map[string]string{
+		`,"reloaded":true`:                                "reloaded needs a session",
+		`,"session":"guess","leave":true`:                 "leave needs reloaded",
+		`,"session":"guess","reloaded":true,"leave":true`: "expired",
+		`,"reloadGrace":-1`:                               "invalid",
+	} {
+		if _, answer := s.post(fields); !strings.Contains(answer, want) {
+			t.Errorf("%s is answered with %.200s, want %q", fields, answer, want)
+		}
+	}
+}

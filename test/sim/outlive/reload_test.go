@@ -201,3 +201,15 @@ func TestAReloadedPageFollowsATransfer(t *testing.T) {
 	stage.Equal(t, "its room", c.Room(), "den")
 	stage.Equal(t, "the greetings that it heard", *heard, []Note{{len("den")}})
 }
+
+func TestADuplicateOfATabCannotTakeAPlayerWhoIsPlaying(t *testing.T) {
+	s := newStory(t)
+	p := s.join("ada", stage.Clean)
+	next, duplicate := s.reload(p, 0), s.reload(p, time.Second)
+	s.Settle()
+	s.chat(next, 0, 60)
+	s.Settle()
+	s.wantNotes(next, 60)
+	s.wantTold("start", "join ada", "reload ada")
+	stage.Equal(t, "the duplicate's player", duplicate.Player(), 0)
+}
