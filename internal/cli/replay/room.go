@@ -49,6 +49,7 @@ type Room struct {
 func (d *Deck) Play(h *host.Host, failed func(error)) *Room {
 	w := h.World
 	r := &Room{deck: d, cursor: d.file.Cursor(), stage: newStage(h, d.file), failed: failed}
+	h.Settings.NoReloads = true // a reload is the way to have the ticks set right: see Cue
 	h.Players.SkipTo(lastPlayer)
 	_, _ = h.Entities.Reserve(int(lastEntity)) // an empty room has enough IDs, so this cannot fail
 	for _, t := range w.Tables {

@@ -17,7 +17,12 @@ import (
 const inUseFor = time.Second
 
 // reloadGrace returns how long a session outlasts its page.
-func (r *Players) reloadGrace(s *Session) time.Duration { return min(s.ReloadGrace, r.settings.grace) }
+func (r *Players) reloadGrace(s *Session) time.Duration {
+	if r.settings.NoReloads {
+		return 0
+	}
+	return min(s.ReloadGrace, r.settings.grace)
+}
 
 // ExpectReload has the session wait for a new page to connect, or reports why that cannot
 // take it over.

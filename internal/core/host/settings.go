@@ -34,6 +34,8 @@ const (
 type Settings struct {
 	Unlisted bool
 	Lasting  bool // the driver has the room sleep when it is empty, rather than close
+	// NoReloads has a player leave with their page, so that the next page joins anew.
+	NoReloads bool
 	// Shed is how many of its sends each client goes without, for every one that it gets.
 	// A driver that cannot keep up raises it.
 	Shed uint64

@@ -140,6 +140,11 @@ export class Client extends Callbacks {
     return this.#session.resuming;
   }
 
+  /** Whether this page has resumed as the last one's player, who may already own entities. */
+  get reloaded(): boolean {
+    return this.#session.reloaded;
+  }
+
   /** Why the session has ended, or undefined while it lasts. */
   get ended(): Disconnect | undefined {
     return this.#session.ended;

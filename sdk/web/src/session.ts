@@ -33,6 +33,8 @@ export class Session {
   ended: Disconnect | undefined;
   /** The server has not been heard for a while. */
   resuming = false;
+  /** It was an earlier page's. */
+  reloaded = false;
   connection!: Connection;
   ticket!: Ticket;
   readonly endListeners = new Set<(why: Disconnect) => void>();
@@ -60,7 +62,8 @@ export class Session {
 
   /** Resolves once the player has joined. */
   async join(signal: AbortSignal): Promise<void> {
-    if (!(await this.#takeOver(signal))) await this.#connectFirst(this.#route.request, signal);
+    this.reloaded = await this.#takeOver(signal);
+    if (!this.reloaded) await this.#connectFirst(this.#route.request, signal);
     this.#tab?.settle();
     page?.defaultView?.addEventListener("pagehide", this.#unload, { signal: this.#stop.signal });
     page?.addEventListener("freeze", this.#drop, { signal: this.#stop.signal });

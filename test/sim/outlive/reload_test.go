@@ -31,10 +31,17 @@ func TestAReloadedPageIsTheSamePlayerWithAllThatTheyHad(t *testing.T) {
 		s.Must(dunlin.Send(p, dunlin.ToServer, Note{60}), dunlin.Send(s.Room, dunlin.ToPlayer(player), Note{60}))
 		next := s.reload(p, time.Second/2)
 		s.SetLink(next.Client, lossy)
+		var found dunlin.ID
+		dunlin.OnSpawn(next, func(id dunlin.ID, _ Rock) {
+			if found == 0 && next.IsOwner(id) {
+				found = id
+			}
+		})
 		s.Settle()
 		stage.Equal(t, "the last page's end", reasonOf(p.Update()), dunlin.Closed)
 		stage.Equal(t, "its player", next.Player(), player)
 		stage.Equal(t, "its pawn", next.pawn(), pawn)
+		stage.Equal(t, "the rock that it owns as that comes", found, rock)
 		stage.Equal(t, "its rock", stage.Get[Rock](s, next, rock).Weight, 2)
 		stage.Equal(t, "its group sets", stage.GuestOf(next.Client).World.GroupSets, stage.GuestOf(p.Client).World.GroupSets)
 		stage.Equal(t, "the earlier events that it heard", next.notes, nil)

@@ -209,3 +209,14 @@ func TestARestoredRoomIsRecordedToAnotherFile(t *testing.T) {
 	m.path = first
 	want.check(t, "before the move", pictureOf(show(t, m.file()).Room.World, schema.Owner))
 }
+
+func TestASpectatorWhoReloadsLeavesTheReplayEmpty(t *testing.T) {
+	t.Parallel()
+	c := show(t, stage.Got(open(fixture())))
+	spectator := c.spectator()
+	c.Settle()
+	c.SetLink(spectator, stage.Clean)
+	c.Reload(spectator, time.Second)
+	c.Run(time.Second / 2)
+	stage.Equal(t, "its spectators", stage.HostOf(c.Room).Players.Clients(), 0)
+}

@@ -36,6 +36,7 @@ func TestAReloadedPageResumesAsTheSamePlayer(t *testing.T) {
 		if bo, ada := join("Bo"), join("Ada"); ada != p.player || bo != second || eval[dunlin.ID](t, p.Page, "me") != p.hero || len(a.left) > 0 {
 			t.Fatalf("players %d and %d came back as %d and %d, and %d have left", p.player, second, ada, bo, len(a.left))
 		}
+		p.Wait(t, "client.reloaded")
 		note(1)
 		p.Eval(t, "client.setInput(types.Hero, me, {dir: {x: -1}})", nil)
 		eventually(t, "its hero walks", func() bool { return a.hero(p.hero).Pos.X < -1 })
@@ -45,6 +46,7 @@ func TestAReloadedPageResumesAsTheSamePlayer(t *testing.T) {
 		if cy := join("Cy"); cy <= second || len(a.left) != 1 || (<-a.left).Reason != dunlin.Closed {
 			t.Errorf("under another name it is player %d, and the last has not left", cy)
 		}
+		p.Wait(t, "!client.reloaded")
 		// So it is if its player was kicked meanwhile.
 		a.do(func(room *server.Room) { room.Player(p.player).Kick("out") })
 		if ada := join("Ada"); ada <= second {
