@@ -21,27 +21,42 @@ type dispatcher struct {
 	replicas *replicas
 	hooks    *Hooks
 
-	placedFor  uint64 // the number of the last message for which scene IDs were placed early
 	readyScene uint64 // the number of the last that the server was told had loaded
 	// deliveredEarlier is the number of the client's last message that an earlier run of the room acknowledged.
 	deliveredEarlier uint64
 }
 
-func (d *dispatcher) run() {
+// run runs what is due. It reports whether it gave out scene IDs, so that more can be drawn.
+//
+// At an ending an event does not wait for its entity's state, since no more will come. But
+// what has come may lack only a scene ID, so there events wait for that to be drawn.
+func (d *dispatcher) run() (placed bool) {
 	b, w := d.inbox, d.world
 	for len(b.queue) > 0 && d.due(&b.queue[0]) {
+		switch m := b.queue[0].Body.(type) {
+		case message.Place:
+			placed = placed || m.Entity != 0 && w.Scene.Key(m.Entity) == ""
+		case message.Event:
+			if b.final && (placed || d.placeFor(m)) {
+				d.placeAhead()
+				return true
+			}
+		}
 		q := b.pop()
 		d.dispatch(q)
 		b.ran = q.Number
 	}
-	d.placeAhead()
-	b.loose = slices.DeleteFunc(b.loose, d.tryLoose)
+	placed = d.placeAhead() || placed
+	if !b.final || !placed {
+		b.loose = slices.DeleteFunc(b.loose, d.tryLoose)
+	}
 	if n := w.Scene.Number; n != d.readyScene && w.Scene.Loaded() {
 		// If the stream is full, the next frame tries again.
 		if d.session.stream.Write(d.session.encode(message.Ready{Scene: n})) == nil {
 			d.readyScene = n
 		}
 	}
+	return placed
 }
 
 func (d *dispatcher) reached(snapshot uint64) bool {
@@ -50,16 +65,9 @@ func (d *dispatcher) reached(snapshot uint64) bool {
 
 func (d *dispatcher) due(q *queued) bool {
 	if ev, ok := q.Body.(message.Event); ok {
-		return q.heard || d.eventDue(ev.Event, q.Snapshot) && (q.Number <= d.placedFor || !d.hasUndrawn(ev.Entity, q.Snapshot))
+		return q.heard || d.eventDue(ev.Event, q.Snapshot)
 	}
 	return d.reached(q.Snapshot)
-}
-
-// hasUndrawn reports whether an entity's state of a snapshot has come, and is not drawn. It may
-// lack only a scene ID, so even at an ending its event waits until those have been placed.
-func (d *dispatcher) hasUndrawn(id world.ID, snapshot uint64) bool {
-	r := d.replicas.byID(id)
-	return r != nil && r.mode != owned && r.look.snapshot < snapshot && r.newest >= snapshot
 }
 
 // eventDue reports whether drawing has reached an event, and the state that it goes with.
@@ -104,23 +112,30 @@ func (d *dispatcher) tryLoose(ev looseEvent) bool {
 
 // placeAhead places the scene IDs that the first waiting event needs. If it needed any, or this
 // is an ending, it does so for the events behind it too. Each would otherwise take a frame.
-func (d *dispatcher) placeAhead() {
+func (d *dispatcher) placeAhead() (placed bool) {
 	more := d.inbox.final
 	for i := 0; i < len(d.inbox.queue) && d.reached(d.inbox.queue[i].Snapshot) && (i == 0 || more); i++ {
-		q := &d.inbox.queue[i]
-		switch m := q.Body.(type) {
+		switch m := d.inbox.queue[i].Body.(type) {
 		case message.Event:
-			d.placedFor = q.Number
-			more = d.placeEarly(d.world.Entity(m.Entity)) || more
-			for _, id := range m.Reply.Changed {
-				more = d.placeEarly(d.world.Entity(id)) || more
+			if d.placeFor(m) {
+				placed, more = true, true
 			}
 		case message.Place:
 			more = more && m.Entity != 0 // the next holder of that scene ID must not be shown yet
 		default:
-			return
+			return placed
 		}
 	}
+	return placed
+}
+
+// placeFor places the scene IDs that an event needs, and reports whether there were any.
+func (d *dispatcher) placeFor(ev message.Event) bool {
+	placed := d.placeEarly(d.world.Entity(ev.Entity))
+	for _, id := range ev.Reply.Changed {
+		placed = d.placeEarly(d.world.Entity(id)) || placed
+	}
+	return placed
 }
 
 // placeEarly finds the scene IDs without which an event's entity cannot be shown. It may
@@ -129,7 +144,7 @@ func (d *dispatcher) placeEarly(e *world.Entity) (found bool) {
 	w := d.world
 	for depth := 0; e != nil && depth <= world.MaxDepth; depth++ {
 		if e.Drawn.State == nil && e.Flags&world.InScene != 0 && w.Scene.Key(e.ID) == "" {
-			if key, ok := d.inbox.sceneKey(e.ID); ok {
+			if key, ok := d.inbox.sceneKey(e.ID); ok && key != "" {
 				w.Scene.PlaceEarly(key, e.ID)
 				found = true
 			}

@@ -171,17 +171,11 @@ func (g *Guest) runFrame() {
 
 // showRest shows what would wait for the next frame, when none need follow.
 func (g *Guest) showRest() {
-	type progress struct {
-		waiting   int
-		placedFor uint64
-	}
-	now := func() progress {
-		return progress{len(g.receiver.inbox.queue) + len(g.replicas.waiting), g.dispatcher.placedFor}
-	}
-	for before := (progress{waiting: -1}); before != now(); {
-		before = now()
+	waiting := func() int { return len(g.receiver.inbox.queue) + len(g.replicas.waiting) }
+	for more := true; more; {
+		before := waiting()
 		g.presenter.beginFrame(g.World.DrawTime, 0)
-		g.show()
+		more = g.show() || waiting() != before
 	}
 }
 
@@ -219,8 +213,9 @@ func (g *Guest) runTicks(present float64) {
 }
 
 // show brings what is drawn up to the draw time, and tells game code. What has ended goes
-// first, so that a view can be reused, unless it has events to hear.
-func (g *Guest) show() {
+// first, so that a view can be reused, unless it has events to hear. It reports whether new
+// scene IDs let more be drawn.
+func (g *Guest) show() (placed bool) {
 	notices := &g.World.Notices
 	notices.Hold()
 	g.replicas.removeEnded(false)
@@ -232,12 +227,13 @@ func (g *Guest) show() {
 	notices.Release()
 
 	g.dispatcher.inbox.settle()
-	g.dispatcher.run()
+	placed = g.dispatcher.run()
 
 	notices.Hold()
 	g.replicas.removeEnded(true)
 	g.presenter.endFrame()
 	notices.Release()
+	return placed
 }
 
 // comeToRest has each entity drawn as the server last had it, now that no more can come.

@@ -27,7 +27,9 @@ type (
 		N    int
 		Text string `net:"max=200"`
 	}
-	Spark struct {
+	Recount   struct{}
+	Recounted struct{}
+	Spark     struct {
 		Text string `net:"max=900"`
 	}
 )
@@ -41,6 +43,7 @@ var game = dunlin.NewGame("endings",
 		}
 	}),
 	dunlin.Event[Line](dunlin.FromClients()),
+	dunlin.Question[Recount, Recounted](),
 	dunlin.Event[Spark](dunlin.FromClients(), dunlin.Unreliable()),
 )
 

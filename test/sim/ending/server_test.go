@@ -248,26 +248,40 @@ func TestAnEndingFillsANarrowLinkAndDoesNotChokeIt(t *testing.T) {
 	checkEnd(t, m.client, dunlin.Kicked, false)
 }
 
-func TestAnEndingShowsAnEventsEntityUnderAParentThatIsPlacedAfterIt(t *testing.T) {
-	m := newMatch(t, steady)
-	stage.Check(m.Room.LoadScene("hall"))
-	id, count := stage.Got(dunlin.Spawn(m.Room, Crate{})), -1
-	m.Run(time.Second)
-	dunlin.On(m.client, func(from dunlin.Origin, _ Line) { count = stage.Get[Crate](t, m.client, from.Entity).Count })
-	m.Sleep(m.client, time.Minute)
-	m.SetLink(m.client, simtest.Link{Loss: 1})
-	stage.Edit[Crate](t, m.Room, id).Count = 5
-	stage.Check(dunlin.Call(m.Room, id, dunlin.ToAll, Line{}))
-	m.Run(100 * time.Millisecond)
-	stage.Check(m.Room.SetParent(id, stage.Got(dunlin.Spawn(m.Room, Crate{}, dunlin.InScene("shelf")))))
-	m.player.Kick("bye")
-	m.Run(200 * time.Millisecond)
-	m.SetLink(m.client, steady)
-	m.Run(time.Second)
-	for i := 0; i < 600 && m.client.Update() == nil; i++ {
-		m.Step()
-	}
-	if count != 5 {
-		t.Errorf("the event found the count %d, want 5", count)
+func TestAnEndingShowsAMessagesEntityUnderAParentThatIsPlacedAfterIt(t *testing.T) {
+	for _, kind := range []string{"event", "answer"} {
+		t.Run(kind, func(t *testing.T) {
+			m := newMatch(t, steady)
+			stage.Check(m.Room.LoadScene("hall"))
+			id, count := stage.Got(dunlin.Spawn(m.Room, Crate{})), -1
+			read := func() { count = stage.Get[Crate](t, m.client, id).Count }
+			var answer func(Recounted, error)
+			dunlin.Answer(m.Room, func(_ dunlin.Origin, _ Recount, reply func(Recounted, error)) { answer = reply })
+			dunlin.On(m.client, func(dunlin.Origin, Line) { read() })
+			if kind == "answer" {
+				stage.Check(dunlin.Ask(m.client, Recount{}, func(Recounted, error) { read() }))
+			}
+			m.Run(time.Second)
+			m.Sleep(m.client, time.Minute)
+			m.SetLink(m.client, simtest.Link{Loss: 1})
+			stage.Edit[Crate](t, m.Room, id).Count = 5
+			if kind == "answer" {
+				answer(Recounted{}, nil)
+			} else {
+				stage.Check(dunlin.Call(m.Room, id, dunlin.ToAll, Line{}))
+			}
+			m.Run(100 * time.Millisecond)
+			stage.Check(m.Room.SetParent(id, stage.Got(dunlin.Spawn(m.Room, Crate{}, dunlin.InScene("shelf")))))
+			m.player.Kick("bye")
+			m.Run(200 * time.Millisecond)
+			m.SetLink(m.client, steady)
+			m.Run(time.Second)
+			for i := 0; i < 600 && m.client.Update() == nil; i++ {
+				m.Step()
+			}
+			if count != 5 {
+				t.Errorf("it found the count %d, want 5", count)
+			}
+		})
 	}
 }
