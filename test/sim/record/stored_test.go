@@ -29,7 +29,7 @@ func TestARecordingOfVersionTwoOpensWhole(t *testing.T) {
 	c.room.Cue()
 	c.Settle()
 	end := pictureOf(c.Room.World, schema.Owner)
-	if f.Cut || uint64(c.Status().Tick) != 2*f.Last || len(end) != 4 {
+	if f.Cut || c.Status().Tick != 2*f.Last || len(end) != 4 {
 		t.Errorf("its replay ends at %+v, with %v", c.Status(), end)
 	}
 }
