@@ -28,13 +28,16 @@ type member struct {
 }
 
 // member finds the member that a resuming join is from. A resume skips admission, so the
-// relay must know the session itself, and cannot take a host's word for it.
-func (r *Relay) member(j lobby.Join) (*room, *member, error) {
-	rm := r.rooms[j.Room]
-	if rm == nil {
-		return nil, nil, errClosed
+// relay must know the session itself, and cannot take a host's word for it. Nor may it
+// tell a stranger whether the room is there.
+func (r *Relay) member(j lobby.Join) (rm *room, m *member, _ error) {
+	rm = r.rooms[j.Room]
+	if rm != nil {
+		m = rm.members[j.Pass.Key]
 	}
-	switch m := rm.members[j.Pass.Key]; {
+	switch {
+	case r.stranded[j.Pass.Key]:
+		return nil, nil, errClosed
 	case m == nil:
 		return nil, nil, ending.New(ending.Expired, "the room has no such session")
 	case !m.resumes.Allow():

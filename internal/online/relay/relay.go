@@ -27,11 +27,13 @@ type Relay struct {
 	players map[*player]bool
 	guests  int // how many splices there are
 	closed  bool
+
+	stranded map[string]bool // the keys of the members of rooms that have closed of late
 }
 
 // New returns a relay for one node.
 func New() *Relay {
-	return &Relay{rooms: map[string]*room{}, made: map[string]int{}, players: map[*player]bool{}}
+	return &Relay{rooms: map[string]*room{}, made: map[string]int{}, players: map[*player]bool{}, stranded: map[string]bool{}}
 }
 
 // Open implements node.Directory.

@@ -22,12 +22,12 @@ func TestASessionStandsByOnlyForTheRoomThatItWasAdmittedTo(t *testing.T) {
 	n := listen(t)
 	found(t, n, den, join.Ticket{})
 	outsider := found(t, n, applicant(join.Request{Room: "den", Token: "shed"}), join.Ticket{})
-	for room, want := range map[string]ending.Reason{"den": ending.Expired, "new": ending.Stopped} {
+	for _, room := range []string{"den", "new"} { // the answer must not tell which is there
 		for _, session := range []string{outsider.session, "made up"} {
 			a := applicant(join.Request{Room: room, Session: session})
-			isRefused(t, connect(t, n, a).expect(control.Admitted).Refusal, want)
+			isRefused(t, connect(t, n, a).expect(control.Admitted).Refusal, ending.Expired)
 			_, err := n.Join(t.Context(), a, via) // and no host is asked, who might agree
-			isRefused(t, err, want)
+			isRefused(t, err, ending.Expired)
 		}
 	}
 }
@@ -90,6 +90,8 @@ func TestARoomThatNobodyComesBackToCloses(t *testing.T) {
 	first.save("room", first.key)
 	first.Close(io.EOF)
 	isRefused(t, late.expect(control.Admitted).Refusal, ending.Stopped)
+	_, err := n.Join(t.Context(), applicant(join.Request{Room: "den", Session: late.session}), via)
+	isRefused(t, err, ending.Stopped)
 }
 
 func TestAJoinOutlastsARoomThatClosesUnderIt(t *testing.T) {

@@ -87,8 +87,10 @@ func (rm *room) close() {
 	if rm.term != nil {
 		rm.term.end(0)
 	}
-	for _, m := range rm.members {
+	for key, m := range rm.members {
 		rm.forget(m)
+		r.stranded[key] = true
+		r.after(forgetAfter, func() { delete(r.stranded, key) })
 	}
 	rm.notify()
 }
