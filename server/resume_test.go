@@ -194,13 +194,18 @@ func TestAReloadNeedsASessionThatIsThere(t *testing.T) {
 	s := serve(t, server.Config{})
 	s.dial()
 	for fields, want := range map[string]string{
-		`,"reloaded":true`:                                "reloaded needs a session",
-		`,"session":"guess","leave":true`:                 "leave needs reloaded",
-		`,"session":"guess","reloaded":true,"leave":true`: "expired",
-		`,"reloadGrace":-1`:                               "invalid",
+		`,"reloaded":true`:                                              "reloaded needs a session",
+		`,"session":"guess","leave":true`:                               "leave needs reloaded",
+		`,"session":"guess","reloaded":true,"leave":true`:               "expired",
+		`,"session":"guess","join":{}`:                                  "join needs reloaded",
+		`,"session":"guess","reloaded":true,"join":{"session":"guess"}`: "must be a first join",
+		`,"reloadGrace":-1`:                                             "invalid",
 	} {
 		if _, answer := s.post(fields); !strings.Contains(answer, want) {
 			t.Errorf("%s is answered with %.200s, want %q", fields, answer, want)
 		}
+	}
+	if _, answer := s.post(`,"session":"guess","reloaded":true,"join":{"version":2}`, "Origin", "https://other.test"); !strings.Contains(answer, "denied") {
+		t.Errorf("another site's page, which names a session, is answered with %.200s", answer)
 	}
 }

@@ -48,6 +48,11 @@ type Request struct {
 	Reloaded bool `json:"reloaded,omitempty"`
 	// Leave, with Reloaded, ends that session in place of resuming it.
 	Leave bool `json:"leave,omitempty"`
+	// Join, with Reloaded, is the new page's own first join. It is admitted, and is answered
+	// in place of the resume unless that gives the session's identity.
+	Join *Request `json:"join,omitempty"`
+	// FirstRoom, with Join, is the room of the session's first ticket.
+	FirstRoom string `json:"firstRoom,omitempty"`
 }
 
 // A Ticket is the JSON body of the answer, and is good for one connection. A

@@ -2,6 +2,7 @@ package lobby
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/dunlin-net/dunlin/internal/core/host"
@@ -22,6 +23,8 @@ type Join struct {
 
 	// These are as in join.Request.
 	Reloaded, Leave bool
+	// Readmitted says that the pass has the identity of a reloaded page. A session that has another leaves.
+	Readmitted bool
 
 	// Create makes the room if there is none, with these Properties and Unlisted.
 	Create     bool
@@ -73,13 +76,17 @@ func (j *Join) session(r *Room) (*host.Session, *ending.Error) {
 	session, why := r.Host.Transfers.Resume(j.Pass.Key, j.Told || j.Reloaded) // a new page has no use for the goodbye
 	switch {
 	case why != nil:
-	case j.Leave:
+	case j.Leave, j.Readmitted && !sameIdentity(j.Pass, session.Pass):
 		why = r.Host.Abandon(session)
 		r.presence.publish(r.Host)
 	case j.Reloaded:
 		why = session.ExpectReload()
 	}
 	return session, why
+}
+
+func sameIdentity(a, b host.Pass) bool {
+	return a.Account == b.Account && a.Name == b.Name && maps.Equal(a.Claims, b.Claims)
 }
 
 // checkSpace reports why the server cannot take some more clients.

@@ -55,18 +55,26 @@ func (n *Node) Join(ctx context.Context, a Applicant, via Via) (t join.Ticket, e
 	j, secret, err := n.Admitted(ctx, a)
 	switch {
 	case err != nil:
+	case a.Join != nil:
+		return n.readmit(ctx, a, j, via)
 	case j.Resume:
 		t, err = n.follow(ctx, j, a.Onward, via)
-	case j.Room == "":
-		t, err = n.match(ctx, j, via)
 	default:
-		t, err = n.Directory.Route(ctx, j, via)
+		t, err = n.enter(ctx, j, via)
 	}
 	if why, ok := errors.AsType[*ending.Error](err); ok && j.Resume && why.Reason == ending.Expired {
 		return t, errExpired
 	}
 	t.Session = secret
 	return t, err
+}
+
+// enter answers a first join that has been admitted.
+func (n *Node) enter(ctx context.Context, j lobby.Join, via Via) (join.Ticket, error) {
+	if j.Room == "" {
+		return n.match(ctx, j, via)
+	}
+	return n.Directory.Route(ctx, j, via)
 }
 
 // list returns the listed rooms that an applicant asks for, and could join.
@@ -142,6 +150,8 @@ func (n *Node) check(req join.Request) error {
 		return ending.New(ending.Invalid, "a join either names a room, or asks for any whose properties match")
 	case req.Reloaded && req.Session == "", req.Leave && !req.Reloaded:
 		return ending.New(ending.Invalid, "reloaded needs a session, and leave needs reloaded")
+	case req.Join != nil && (!req.Reloaded || req.Join.Session != ""):
+		return ending.New(ending.Invalid, "join needs reloaded, and must be a first join")
 	}
 	if err := cmp.Or(checkNames(req.Room, req.Name), checkNames(req.Onward, ""), game.CheckProperties("property", req.Match)); err != nil {
 		return ending.Of(err, ending.Invalid)

@@ -186,7 +186,7 @@ func (s *handler) serveJoin(w http.ResponseWriter, r *http.Request) (any, error)
 	}
 	// A resuming page was let in when it joined, perhaps by another node, whose origin it
 	// has. Its session's secret is the proof.
-	if err := s.checkOrigin(r); err != nil && a.Session == "" {
+	if err := s.checkOrigin(r); err != nil && (a.Session == "" || a.Join != nil) {
 		return nil, err
 	}
 	return s.node.Join(r.Context(), a, s.via(r))

@@ -62,7 +62,7 @@ const maxReloadGrace = 2 ** 32 - 1;
  * Joins the game at a URL, and resolves once the player has joined. It rejects with a Disconnect
  * if the server refuses, or after 30 seconds. Callbacks first run in update, so those that are
  * set up next miss nothing. A page that has been reloaded resumes as the player that it was, if it
- * gives the same name, room and token.
+ * gives the same name and room, and has the same token or is admitted as the same account.
  */
 export async function connect(url: string | URL, game: Game, options: Options = {}): Promise<Client> {
   if (typeof (game as Partial<Game> | undefined)?.declared !== "string") {
@@ -77,7 +77,7 @@ export async function connect(url: string | URL, game: Game, options: Options = 
   const request: JoinRequest = { version, gameVersion: game.version, game: game.name, name, room, token };
   if (anyRoom) Object.assign(request, { any: true, match: anyRoom });
 
-  const tab = Tab.open(route.url, [name, room, anyRoom, token], Math.min(Math.ceil(reloadGrace), maxReloadGrace));
+  const tab = Tab.open(route.url, [name, room, anyRoom], token ?? "", Math.min(Math.ceil(reloadGrace), maxReloadGrace));
   const session = new Session(core, { ...route, request: { ...request, reloadGrace: tab?.grace } }, tab);
   const client = new Client(core, new Catalog(game), session);
   try {

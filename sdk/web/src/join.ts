@@ -16,6 +16,8 @@ export interface JoinRequest {
   reloadGrace?: number | undefined;
   reloaded?: boolean;
   leave?: boolean;
+  join?: JoinRequest | undefined;
+  firstRoom?: string;
 }
 
 /** A server's answer to a join, which is good for one connection. */

@@ -44,6 +44,7 @@ export class Session {
   readonly #tab: Tab | undefined;
   readonly #stop = new AbortController();
   #timer: ReturnType<typeof setInterval> | undefined;
+  #firstRoom = "";
   #joined = false;
   #heard = false;
   #updated = false;
@@ -62,8 +63,8 @@ export class Session {
 
   /** Resolves once the player has joined. */
   async join(signal: AbortSignal): Promise<void> {
-    this.reloaded = await this.#takeOver(signal);
-    if (!this.reloaded) await this.#connectFirst(this.#route.request, signal);
+    if (!(await this.#takeOver(signal))) await this.#connectFirst(this.#route.request, signal);
+    if (!this.reloaded) this.#firstRoom = this.ticket.room;
     this.#tab?.settle();
     page?.defaultView?.addEventListener("pagehide", this.#unload, { signal: this.#stop.signal });
     page?.addEventListener("freeze", this.#drop, { signal: this.#stop.signal });
@@ -76,16 +77,19 @@ export class Session {
     this.#updatedAt = performance.now();
   }
 
-  /** Resumes the session of the tab's last page, and reports whether it has. */
+  /** Asks for the session of the tab's last page, and reports whether it has connected. The server may begin a new one instead. */
   async #takeOver(signal: AbortSignal): Promise<boolean> {
     const tab = this.#tab;
     if (!tab?.earlier) return false;
-    const { room, session, sent, leave } = tab.earlier;
+    const { room, firstRoom, session, sent, leave, sameToken } = tab.earlier;
+    const join = leave || sameToken ? undefined : this.#route.request;
     const putBack = () => tab.putBack();
     page?.defaultView?.addEventListener("pagehide", putBack);
     try {
-      await this.#connectFirst({ ...this.#resumption(room, session), reloaded: true, leave }, signal);
-      this.#core.follow(sent);
+      await this.#connectFirst({ ...this.#resumption(room, session), reloaded: true, leave, join, firstRoom }, signal);
+      this.reloaded = this.ticket.session === session;
+      this.#firstRoom = firstRoom;
+      if (this.reloaded) this.#core.follow(sent);
       return true;
     } catch (error) {
       if (error instanceof Refusal) tab.settle();
@@ -143,7 +147,7 @@ export class Session {
   readonly #unload = (): void => {
     const { room, session, grace } = this.ticket;
     try {
-      if (!this.#closing && grace > 0) this.#tab?.keep(room, session, this.#core.unload());
+      if (!this.#closing && grace > 0) this.#tab?.keep({ room, firstRoom: this.#firstRoom, session, sent: this.#core.unload() });
     } finally {
       this.#leave();
     }

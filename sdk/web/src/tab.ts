@@ -1,13 +1,19 @@
 // What a page leaves in its tab, so that the next page can play on as the same player.
 
-/** A session whose page has gone. */
-export interface Unloaded {
+/** What it takes to resume a session whose page has gone. */
+export interface Place {
   room: string;
+  /** The room that it joined, before any transfer. */
+  firstRoom: string;
   session: string;
   /** The number of the page's last message. */
   sent: number;
-  /** A checksum of the options that it joined with. */
+}
+
+interface Unloaded extends Place {
+  /** Checksums of the name and room that it asked for, and of its token. */
   asked: number;
+  token: number;
   /** When its player leaves, by Date.now. */
   until: number;
 }
@@ -26,29 +32,36 @@ export class Tab {
   readonly grace: number;
   readonly #key: string;
   readonly #asked: number;
+  readonly #token: string;
   #earlier: Unloaded | undefined;
 
-  private constructor(url: URL, asked: unknown[], grace: number) {
+  private constructor(url: URL, asked: unknown[], token: string, grace: number) {
     this.grace = grace;
     this.#key = `dunlin ${url.href}`;
     this.#asked = checksum(JSON.stringify(asked));
+    this.#token = token;
   }
 
   /**
    * Takes the session that the last page joined in the same way, or else its first. It
    * returns undefined if there is no page, or no storage.
    */
-  static open(url: URL, asked: unknown[], grace: number): Tab | undefined {
+  static open(url: URL, asked: unknown[], token: string, grace: number): Tab | undefined {
     if (grace === 0 || !("document" in globalThis)) return undefined;
-    const tab = new Tab(url, asked, grace);
+    const tab = new Tab(url, asked, token, grace);
     const all = tab.#read();
-    tab.#earlier = all.find((each) => each.asked === tab.#asked) ?? all[0];
+    const alike = all.filter((each) => each.asked === tab.#asked);
+    tab.#earlier = alike.find((each) => each.token === checksum(token)) ?? alike[0] ?? all[0];
     return tab.#write(all.filter((each) => each !== tab.#earlier)) ? tab : undefined;
   }
 
-  /** The session that was taken, until it is settled. One that was joined in another way has to leave. */
-  get earlier(): (Unloaded & { leave: boolean }) | undefined {
-    return this.#earlier && { ...this.#earlier, leave: this.#earlier.asked !== this.#asked };
+  /**
+   * The session that was taken, until it is settled. One that asked for another name or room has to
+   * leave. Only a token that has not changed shows that the same person is here.
+   */
+  get earlier(): (Place & { leave: boolean; sameToken: boolean }) | undefined {
+    const last = this.#earlier;
+    return last && { ...last, leave: last.asked !== this.#asked, sameToken: this.#token !== "" && last.token === checksum(this.#token) };
   }
 
   /** Forgets the session that was taken, now that a server has answered for it. */
@@ -63,8 +76,8 @@ export class Tab {
   }
 
   /** Leaves a session for the next page. */
-  keep(room: string, session: string, sent: number): void {
-    this.#write([...this.#read(), { room, session, sent, asked: this.#asked, until: Date.now() + this.grace }]);
+  keep(place: Place): void {
+    this.#write([...this.#read(), { ...place, asked: this.#asked, token: checksum(this.#token), until: Date.now() + this.grace }]);
   }
 
   #read(): Unloaded[] {

@@ -3,7 +3,12 @@
 package browser
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -53,4 +58,56 @@ func TestAReloadedPageResumesAsTheSamePlayer(t *testing.T) {
 			t.Errorf("after a kick it is player %d", ada)
 		}
 	})
+}
+
+// admitByWord lets in "ACCOUNT ROOM ANYTHING", as a token or else a cookie. A token works once.
+func admitByWord() func(context.Context, server.Request) (server.Identity, error) {
+	var spent sync.Map
+	return func(_ context.Context, req server.Request) (server.Identity, error) {
+		words := strings.Fields(cmp.Or(req.Token, strings.TrimPrefix(req.Header.Get("Cookie"), "login=")))
+		if _, again := spent.LoadOrStore(req.Token, true); len(words) < 2 || again && req.Token != "" {
+			return server.Identity{}, errors.New("log in first")
+		}
+		return server.Identity{Account: words[0], Room: words[1]}, nil
+	}
+}
+
+func TestAReloadedPageResumesOnlyAsTheSameAccount(t *testing.T) {
+	t.Parallel()
+	a := serve(t, server.Config{Admit: admitByWord(), Grace: 10 * time.Minute})
+	p := open(t, chromium.Start(t), a.url)
+	join := func(token, cookie string) string {
+		return fmt.Sprintf(`(document.cookie = "login=%s", join("/", {token: %q, reloadGrace: 600000}))`, cookie, token)
+	}
+	p.Eval(t, join("ada hall 1", ""), nil)
+	a.do(func(room *server.Room) { expect(t, room.Transfer("cave", 1)) })
+	p.Wait(t, `client.room === "cave"`)
+	<-a.left
+
+	for _, page := range []struct {
+		token, cookie, room string
+		resumes             bool
+	}{
+		{"ada hall 1", "", "cave", true}, // it is spent, and is not asked about again
+		{"ada hall 2", "", "cave", true},
+		{"ada hall 3", "", "cave", true},
+		{"ada den 4", "", "den", false},
+		{"bo den 5", "", "den", false},
+		{"", "bo den", "den", true},
+		{"", "cy den", "den", false},
+	} {
+		p.Reload(t)
+		p.Eval(t, join(page.token, page.cookie), nil)
+		resumed, room := eval[bool](t, p, "client.reloaded"), eval[string](t, p, "client.room")
+		if left := len(a.left) > 0; resumed != page.resumes || left == page.resumes || room != page.room {
+			t.Fatalf("with %+v it is in %s; it resumed: %t; the last player left: %t", page, room, resumed, left)
+		}
+		if !resumed {
+			<-a.left
+		}
+	}
+	p.Reload(t)
+	if got := failure(t, p, join("", "")); got != "denied: log in first" || len(a.left) != 1 {
+		t.Errorf("after logging out it gets %q, and %d have left", got, len(a.left))
+	}
 }
