@@ -63,10 +63,10 @@ func runReplay(ctx context.Context, c *cli.Command) error {
 
 func checkReplay(c *cli.Command) error {
 	switch format := c.String("export"); {
-	case c.NArg() != 1:
-		return errors.New("give one recording, as in: dunlin replay match.dunlin")
 	case c.IsSet("export") && format != "json" && format != "trace":
 		return fmt.Errorf("--export is %q; use json or trace", format)
+	case c.NArg() != 1:
+		return errors.New("give one recording, as in: dunlin replay match.dunlin")
 	case c.IsSet("to") && format == "":
 		return errors.New("--to goes with --export")
 	case c.Duration("from") < 0 || c.IsSet("to") && c.Duration("to") < c.Duration("from"):

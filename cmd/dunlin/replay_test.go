@@ -86,6 +86,7 @@ func TestReplayAndBotsSayWhatIsWrong(t *testing.T) {
 		{"replay good --from 1m", 1, "the recording lasts 2.967s"},
 		{"replay", 2, "give one recording"},
 		{"replay good --export csv", 2, "use json or trace"},
+		{"replay --export good", 2, "use json or trace"},
 		{"replay good --speed 0", 2, "use from 0.1 to 16"},
 		{"replay good --addr :0", 2, "for this machine only"},
 		{"serve --schema game.toml --record good/tapes", 1, "--record: "},
