@@ -6,12 +6,14 @@ import (
 	"os"
 	"runtime"
 	"runtime/pprof"
+	"sync/atomic"
 	"time"
 
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/internal/core/game"
 	"github.com/dunlin-net/dunlin/internal/core/host"
 	"github.com/dunlin-net/dunlin/internal/core/world"
+	"github.com/dunlin-net/dunlin/internal/online/crew"
 	"github.com/dunlin-net/dunlin/internal/transport/netsim"
 	"github.com/dunlin-net/dunlin/server"
 )
@@ -35,46 +37,71 @@ type audience struct {
 	tapes           []*tape
 	meanSeen, pairs float64
 	bytes           uint64
+
+	best          fanoutResult  // of the passes so far
+	alone, shared time.Duration // their least wall time, on one core and on several
 }
 
 func (f fanout) measure(t trace) (r fanoutResult, err error) {
 	defer catch(&err)
+	a := f.gather(t)
+	for range f.passes {
+		a.pass()
+	}
+	if f.profile != "" {
+		a.replay(1, f.profile)
+	}
+	return a.result(), nil
+}
+
+// gather returns an audience that has been taped.
+func (f fanout) gather(t trace) *audience {
 	game, _, err := newGame(f.posStep, f.rotStep)
-	if err != nil {
-		return r, err
-	}
-	a := &audience{fanout: f, game: world.Unwrap(game)}
+	must(err)
+	a := &audience{fanout: f, game: world.Unwrap(game), alone: math.MaxInt64, shared: math.MaxInt64}
+	a.best.Nanos = math.Inf(1)
 	a.schema, err = a.game.Schema(f.rate, f.sendRate)
-	if err != nil {
-		return r, err
-	}
+	must(err)
 	a.field, err = newField(t, f.entities)
-	if err != nil {
-		return r, err
-	}
+	must(err)
 	a.warm = int(f.warmUp.Seconds() * float64(f.rate))
 	a.last = a.warm + int(f.span.Seconds()*float64(f.rate))
 	a.reach = a.field.rangeFor(f.seen, f.clients, a.warm, a.last)
 	a.record()
 	if a.pairs == 0 {
-		return r, errors.New("the clients saw nothing; raise --warm-up or --budget")
+		must(errors.New("the clients saw nothing; raise --warm-up or --budget"))
 	}
-	r.Nanos = math.Inf(1)
-	for range f.passes {
-		if pass := a.replay(""); pass.Nanos < r.Nanos {
-			r = pass
-		}
+	return a
+}
+
+// pass times the server once more.
+func (a *audience) pass() {
+	r, took := a.replay(1, "")
+	a.alone = min(a.alone, took)
+	if r.Nanos < a.best.Nanos {
+		a.best = r
 	}
-	if f.profile != "" {
-		a.replay(f.profile)
+	if a.cores > 1 {
+		_, took = a.replay(a.cores, "")
+		a.shared = min(a.shared, took)
 	}
-	if f.rooms > 1 {
-		r.SpeedUp = a.speedUp(f.rooms)
+}
+
+func (a *audience) result() fanoutResult {
+	r := a.best
+	if a.rooms > 1 {
+		r.SpeedUp = a.speedUp(a.rooms)
 	}
-	r.Seen, r.Range = a.meanSeen, a.reach
-	r.Bits = 8 * float64(a.bytes) / a.pairs
-	r.Bandwidth = float64(a.bytes) / float64(f.clients) * float64(f.rate) / float64(a.last-a.warm)
-	return r, nil
+	if a.cores > 1 {
+		r.Shared = a.shared.Seconds() / a.alone.Seconds()
+	}
+	r.Seen, r.Range, r.Bits, r.Bandwidth = a.meanSeen, a.reach, 8*float64(a.bytes)/a.pairs, a.bandwidth()
+	return r
+}
+
+// bandwidth returns the bytes a second to each client.
+func (a *audience) bandwidth() float64 {
+	return float64(a.bytes) / float64(a.clients) * float64(a.rate) / float64(a.last-a.warm)
 }
 
 func (a *audience) newHost() *host.Host {
@@ -89,13 +116,13 @@ func (a *audience) record() {
 	// Clients decode and answer on every tick. Drawing changes no packet and is
 	// most of their cost, so they take turns at it.
 	const turns = 8
-	c := &cast{host: a.newHost(), game: a.game}
+	c := &cast{host: a.newHost(), game: a.game, workers: runtime.GOMAXPROCS(0)}
 	for i := range a.clients {
 		_, share := math.Modf(0.5 + float64(i)*math.Phi) // neighbours' links differ
 		c.join(netsim.Conditions{RTT: nearestRTT + time.Duration(share*float64(farthestRTT-nearestRTT)), Loss: fanoutLoss})
 	}
 	var before uint64
-	var seen, frames int
+	var seen, frames atomic.Int64
 	for tick := 1; tick <= a.last; tick++ {
 		c.step(func(i int, client *actor) error {
 			if (tick+i)%turns != 0 {
@@ -103,10 +130,12 @@ func (a *audience) record() {
 			}
 			err := client.Update()
 			if tick > a.warm {
-				frames++
+				var n int64
 				for range dunlin.All[Body](client.client) {
-					seen++
+					n++
 				}
+				seen.Add(n)
+				frames.Add(1)
 			}
 			return err
 		})
@@ -116,7 +145,7 @@ func (a *audience) record() {
 	}
 	every := int(a.schema.TicksPerSnapshot())
 	a.tapes, a.bytes = c.tapes, bytesSent(c.host)-before
-	a.meanSeen = float64(seen) / float64(max(frames, 1))
+	a.meanSeen = float64(seen.Load()) / float64(max(frames.Load(), 1))
 	a.pairs = a.meanSeen * float64(a.clients*(a.last/every-a.warm/every))
 }
 
@@ -127,19 +156,21 @@ func bytesSent(h *host.Host) (sum uint64) {
 	return sum
 }
 
-// replay times a fresh server on the tapes, and profiles it if given a file.
-func (a *audience) replay(profile string) (r fanoutResult) {
+// replay times a fresh server on the tapes, and profiles it if given a file. With several
+// cores, only the wall time that it took means anything.
+func (a *audience) replay(cores int, profile string) (r fanoutResult, took time.Duration) {
 	empty := liveHeap()
 	room := newRerun(a.newHost(), a.tapes)
+	room.host.Crew = crew.Crew{Cores: cores}
 	room.run(a.warm)
 	runtime.GC() // otherwise the warm-up's garbage would be collected while timing
 	stop := startProfile(profile)
 	runtime.LockOSThread()
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	start := threadCPU()
+	began, start := time.Now(), threadCPU()
 	room.run(a.last - a.warm)
-	spent := threadCPU() - start
+	spent, took := threadCPU()-start, max(time.Since(began), 1) // a coarse clock may read 0
 	runtime.ReadMemStats(&after)
 	runtime.UnlockOSThread()
 	stop()
@@ -148,7 +179,7 @@ func (a *audience) replay(profile string) (r fanoutResult) {
 	r.Nanos, r.TickMs = float64(spent)/a.pairs, spent.Seconds()*1000/ticks
 	r.Allocs, r.Heap = float64(after.Mallocs-before.Mallocs)/ticks, (liveHeap()-empty)/1e6
 	room.check()
-	return r
+	return r, took
 }
 
 func liveHeap() float64 {

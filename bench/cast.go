@@ -10,6 +10,7 @@ import (
 	"github.com/dunlin-net/dunlin/internal/core/guest"
 	"github.com/dunlin-net/dunlin/internal/core/host"
 	"github.com/dunlin-net/dunlin/internal/core/world"
+	"github.com/dunlin-net/dunlin/internal/online/crew"
 	"github.com/dunlin-net/dunlin/internal/transport/netsim"
 	"github.com/dunlin-net/dunlin/server"
 )
@@ -21,6 +22,8 @@ type cast struct {
 	now    time.Duration
 	actors []*actor
 	tapes  []*tape
+
+	workers int // how many clients may run at once
 }
 
 type actor struct {
@@ -60,8 +63,12 @@ func (c *cast) step(frame func(i int, a *actor) error) {
 		a.end.Pump()
 	}
 	c.host.Tick(c.now)
-	for i, a := range c.actors {
+	errs := make([]error, len(c.actors))
+	crew.Crew{}.Each(c.workers, len(c.actors), func(_, i int) {
+		defer catch(&errs[i])
+		a := c.actors[i]
 		a.end.Other().Pump()
 		must(cmp.Or(frame(i, a), a.Stats.Malformed))
-	}
+	})
+	must(cmp.Or(errs...))
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,8 +53,8 @@ func TestEachCommandPrintsItsFigures(t *testing.T) {
 	}{
 		{[]string{"trace", file, "--rate", "30"}, "bits_per_entity_tick max_state_error p99_draw_error delay_ms", ""},
 		{
-			[]string{"fanout", "--trace", file, "--clients", "3", "--entities", "35", "--seen", "10", "--budget", "2000", "--rooms", "2", "--warm-up", "1s", "--time", "1s"},
-			"mean_seen bits_per_entity server_heap_mb rooms_speed_up", "ns_per_client_entity allocs_per_tick", // a coarse clock may read 0
+			[]string{"fanout", "--trace", file, "--clients", "3", "--entities", "35", "--seen", "10", "--budget", "2000", "--rooms", "2", "--cores", "2", "--warm-up", "1s", "--time", "1s"},
+			"mean_seen bits_per_entity server_heap_mb rooms_speed_up tick_on_cores_against_one", "ns_per_client_entity allocs_per_tick", // a coarse clock may read 0
 		},
 		{[]string{"load", "--clients", "2", "--warm-up", "0s", "--time", "100ms"}, "cpu_vs_bare_udp bytes_per_packet_down", "late_ticks"},
 		{[]string{"load", "--input", "--clients", "2", "--warm-up", "0s", "--time", "100ms"}, "bytes_per_packet_down", "moves_per_client_second"},
@@ -116,6 +117,7 @@ func TestBadFlagsAreExplained(t *testing.T) {
 		"fanout --trace x --entities 100":    "--seen from 1",
 		"fanout --trace x --budget 5":        "budget of 5",
 		"fanout --trace x --rooms 0":         "--rooms must",
+		"fanout --trace x --cores 9":         "--cores must",
 		"fanout --trace x --time 0s":         "--time must",
 		"fanout --trace no-such-file.csv.gz": "no-such-file",
 		"load --clients 5000":                "--clients must",
@@ -132,6 +134,15 @@ func TestBadFlagsAreExplained(t *testing.T) {
 	}
 }
 
+// smallFanouts measures a report's fanouts, at a size that takes no time.
+func smallFanouts(t *testing.T, f *figures) {
+	t.Helper()
+	f.measureFanouts(tumble(10, 60, 30), fanout{
+		clients: 1, entities: 10, seen: 5, rate: 30, posStep: 0.01, rotStep: 0.001,
+		warmUp: time.Second, span: time.Second, passes: 1, rooms: 1, cores: 1,
+	}, func() {}, io.Discard)
+}
+
 func TestAReportRewritesOnlyTheMarkedParts(t *testing.T) {
 	first, firstEnd := marks("bytes")
 	second, last := marks("server")
@@ -139,6 +150,7 @@ func TestAReportRewritesOnlyTheMarkedParts(t *testing.T) {
 	path := writeFile(t, "above\n"+first+"\nstale\n"+between+"stale"+last+"\nbelow\n")
 	f := figures{scenes: []scene{{Name: "a&b", results: make([]result, len(reportLinks))}}}
 	f.scenes[0].results[0].Bits = 12.34
+	smallFanouts(t, &f)
 	for range 2 {
 		if err := f.write(path); err != nil {
 			t.Fatal(err)
@@ -146,7 +158,8 @@ func TestAReportRewritesOnlyTheMarkedParts(t *testing.T) {
 	}
 	data, _ := os.ReadFile(path)
 	if page := string(data); !strings.HasPrefix(page, "above\n"+first) || !strings.HasSuffix(page, last+"\nbelow\n") ||
-		!strings.Contains(page, between) || strings.Contains(page, "stale") || strings.Count(page, "| 12.34 |") != 1 {
+		!strings.Contains(page, between) || !strings.Contains(page, "at 10 times the size") ||
+		strings.Contains(page, "stale") || strings.Count(page, "| 12.34 |") != 1 {
 		t.Errorf("the page is now:\n%s", page)
 	}
 	data, _ = os.ReadFile(filepath.Join(filepath.Dir(path), chartFile))

@@ -26,7 +26,7 @@ type fanout struct {
 	rate, sendRate, budget  int
 	posStep, rotStep        float64
 	warmUp, span            time.Duration
-	passes, rooms           int
+	passes, rooms, cores    int
 	profile                 string
 }
 
@@ -42,6 +42,7 @@ type fanoutResult struct {
 	Bandwidth float64 `json:"bytes_per_client_second"`
 	Range     float64 `json:"range"`
 	SpeedUp   float64 `json:"rooms_speed_up,omitempty"`
+	Shared    float64 `json:"tick_on_cores_against_one,omitempty"`
 }
 
 func (r fanoutResult) String() string {
@@ -50,6 +51,9 @@ func (r fanoutResult) String() string {
 		r.Nanos, r.TickMs, r.Allocs, r.Heap, r.Seen, r.Range, r.Bits, r.Bandwidth)
 	if r.SpeedUp != 0 {
 		s += fmt.Sprintf("\nthe rooms together do %.2f times the work of one alone", r.SpeedUp)
+	}
+	if r.Shared != 0 {
+		s += fmt.Sprintf("\non those cores, a tick takes %.2f of its time on one", r.Shared)
 	}
 	return s
 }
@@ -70,6 +74,7 @@ func fanoutCommand(args []string, out io.Writer) error {
 	flags.DurationVar(&f.span, "time", fanoutSpan, "the virtual time that is measured")
 	flags.IntVar(&f.passes, "passes", fanoutPasses, "how often the server is timed; the fastest counts")
 	flags.IntVar(&f.rooms, "rooms", 1, "also time this many such rooms at once, against one")
+	flags.IntVar(&f.cores, "cores", 1, "also time the room with this many cores to use, against one")
 	flags.StringVar(&f.profile, "cpuprofile", "", "write a profile of the server's measured ticks to this `file`")
 	asJSON := flags.Bool("json", false, "print one JSON object")
 	if err := parseFlags(flags, args); err != nil {
@@ -102,6 +107,8 @@ func (f fanout) check() error {
 		return errors.New("--rate and --passes must be above 0")
 	case f.rooms < 1 || f.rooms > maxRooms:
 		return fmt.Errorf("--rooms must be from 1 to %d", maxRooms)
+	case f.cores < 1 || f.cores > host.MaxWorkers:
+		return fmt.Errorf("--cores must be from 1 to %d", host.MaxWorkers)
 	case min(f.warmUp, f.span) < time.Second || max(f.warmUp, f.span) > 10*time.Minute:
 		return errors.New("--warm-up and --time must be from 1s to 10m")
 	}

@@ -1,7 +1,7 @@
 // Command bench measures the bytes, time and memory that Dunlin takes.
 //
 //	go run ./bench trace FILE --rate N --send-rate N --pos-step X --rot-step X [--rtt D] [--loss P] [--reliable] [--json]
-//	go run ./bench fanout --trace FILE --clients N --entities N --seen N [--budget BYTES] [--rooms N] [--cpuprofile FILE] [--json]
+//	go run ./bench fanout --trace FILE --clients N --entities N --seen N [--budget BYTES] [--rooms N] [--cores N] [--cpuprofile FILE] [--json]
 //	go run ./bench versus --rooms N --players N [--servers udp,websocket,colyseus] [--json]
 //	go run ./bench load --clients N [--input] [--most] [--cpuprofile FILE] [--json]
 //	go run ./bench idle [--json]

@@ -86,6 +86,12 @@ func (f *figures) serverPart() string {
 	line("| Colyseus `views`: 100 clients, each with a fixed 200 of 2,000 | %.0f | 1.00 | | 200 | %.1f | |", f.views.Nanos, 8*f.views.Bytes)
 
 	line("\n| Command | Measure | Figure |\n|---|---|--:|")
+	base, large := f.fanouts[0], f.fanouts[len(f.fanouts)-1]
+	line("| `bench fanout`, at %d times the size | Time for each client and entity | %.2f times |", large.clients/base.clients, large.Nanos/base.Nanos)
+	line("| | Heap | %.2f times |", large.Heap/base.Heap)
+	if large.Shared != 0 {
+		line("| The same, with `--cores %d` | A tick's time, against that on one core | %.2f |", large.cores, large.Shared)
+	}
 	for _, r := range f.fanouts {
 		if r.SpeedUp != 0 {
 			line("| `bench fanout --rooms %d` | The work of that many rooms at once, against one | %.2f times |", r.rooms, r.SpeedUp)

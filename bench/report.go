@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -110,13 +111,11 @@ func (f *figures) measure(folder, peer string, progress io.Writer) {
 			s.peer = runPeer(args)
 			continue
 		}
-		// The two are timed back to back, so that they meet the same machine.
-		s.peer = runPeer(append(args, "views"))
-		f.views = s.peer.Views
 		f.measureFanouts(t, fanout{
 			clients: 100, entities: 2000, seen: 200, rate: s.Rate, sendRate: sendRate, posStep: s.PosStep, rotStep: s.RotStep,
-			warmUp: fanoutWarmUp, span: fanoutSpan, passes: fanoutPasses, rooms: 1,
-		}, progress)
+			warmUp: fanoutWarmUp, span: fanoutSpan, passes: fanoutPasses, rooms: 1, cores: 1,
+		}, func() { s.peer = runPeer(append(args, "views")) }, progress)
+		f.views = s.peer.Views
 	}
 	for _, size := range [][2]int{{12, 8}, {1, 64}, {1, 150}} {
 		fmt.Fprintln(progress, "versus", size)
@@ -141,20 +140,32 @@ func (f *figures) measure(folder, peer string, progress io.Writer) {
 	must(err)
 }
 
-func (f *figures) measureFanouts(t trace, base fanout, progress io.Writer) {
-	measure := func(run fanout) fanoutResult {
+// measureFanouts measures a fanout, the same within a budget, and the same at ten times the
+// size. All are taped first. Then the peer is timed, and they in turns, so that a ratio of two
+// times is of the same machine.
+func (f *figures) measureFanouts(t trace, base fanout, timePeer func(), progress io.Writer) {
+	var all []*audience
+	gather := func(run fanout) *audience {
 		fmt.Fprintln(progress, "fanout", run.flags())
-		r, err := run.measure(t)
-		must(err)
-		f.fanouts = append(f.fanouts, fanoutRun{run, r})
-		return r
+		all = append(all, run.gather(t))
+		return all[len(all)-1]
 	}
 	tight, large := base, base
 	base.rooms = min(runtime.NumCPU(), maxRooms)
-	tight.budget = max(int(measure(base).Bandwidth/400)*100, 2000) // a quarter of what it used, in round hundreds
-	measure(tight)
-	large.clients, large.entities = 10*base.clients, 10*base.entities
-	measure(large)
+	tight.budget = max(int(gather(base).bandwidth()/400)*100, 2000) // a quarter of what it used, in round hundreds
+	gather(tight)
+	large.clients, large.entities, large.cores = 10*base.clients, 10*base.entities, min(runtime.NumCPU(), 2)
+	gather(large)
+	debug.FreeOSMemory() // the clients', or that would be done while timing
+	timePeer()
+	for range base.passes {
+		for _, a := range all {
+			a.pass()
+		}
+	}
+	for _, a := range all {
+		f.fanouts = append(f.fanouts, fanoutRun{a.fanout, a.result()})
+	}
 }
 
 func runPeer(args []string) (r peerResult) {

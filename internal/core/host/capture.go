@@ -2,9 +2,11 @@ package host
 
 import (
 	"slices"
+	"time"
 
 	"github.com/dunlin-net/dunlin/internal/core/interest"
 	"github.com/dunlin-net/dunlin/internal/core/world"
+	"github.com/dunlin-net/dunlin/internal/wire/prefetch"
 	"github.com/dunlin-net/dunlin/internal/wire/replicate"
 	"github.com/dunlin-net/dunlin/internal/wire/schema"
 )
@@ -22,13 +24,35 @@ type Witness interface {
 }
 
 // A capturer records the rows of each entity that may have changed, for the coming snapshot.
+//
+// Capturing has two halves. Recording touches only the entity, so the crew shares it. Finishing
+// touches senders, the grid and the witness, and most entities do not need it.
 type capturer struct {
 	world    *world.World
 	interest *interest.Map
 	column   *world.Column[entity]
 	holdings map[world.PlayerID]*holdings // which it only reads
 
-	dirty []*entity // not awake, and to be captured all the same
+	dirty   []*entity // not awake, and to be captured all the same
+	witness Witness   // of this snapshot; it may be nil
+
+	rows       [MaxWorkers]world.Scratch
+	unfinished [][]recording          // by part of the awake entities
+	job        func(worker, part int) // recordPart, which would be allocated each time that it was passed
+}
+
+// A recording is what the first half of an entity's capture leaves for the second.
+type recording struct {
+	*entity
+	done   bool // if not, recording it would have touched more than itself
+	wake   bool
+	faults []*schema.Fault
+}
+
+func newCapturer(w *world.World, sight *interest.Map, column *world.Column[entity], held map[world.PlayerID]*holdings) *capturer {
+	s := &capturer{world: w, interest: sight, column: column, holdings: held}
+	s.job = s.recordPart
+	return s
 }
 
 // markDirty has an entity captured in the coming snapshot, if it is not awake.
@@ -41,55 +65,109 @@ func (s *capturer) markDirty(x *entity) {
 
 // captureAll records, for the coming snapshot, whatever may have changed. The witness may
 // be nil.
-func (s *capturer) captureAll(snapshot *replicate.Snapshot, witness Witness) {
-	// A batch waits for its memory all at once.
-	var batch [32]*entity
-	for c, n := s.world.Awake.Cursor(), len(batch); n == len(batch); {
-		for n = 0; n < len(batch) && c.Next(); n++ {
-			batch[n] = s.column.Of(c.Entity)
+func (s *capturer) captureAll(crew Crew, witness Witness) {
+	s.witness = witness
+	awake := &s.world.Awake
+	parts := awake.Parts()
+	for len(s.unfinished) < parts {
+		s.unfinished = append(s.unfinished, nil)
+	}
+	crew.Each(crew.Workers(time.Duration(awake.Len())*captureTime), parts, s.job)
+	for _, part := range s.unfinished[:parts] {
+		for i := range part {
+			s.finish(&part[i])
 		}
-		for _, x := range batch[:n] {
-			snapshot.Fetch(&x.Source)
-		}
-		for _, x := range batch[:n] {
-			s.capture(x, witness)
-		}
+		clear(part)
 	}
 	s.dirty = slices.DeleteFunc(s.dirty, func(x *entity) bool {
 		e := x.Entity
-		settled := s.world.IsAwake(e) || s.capture(x, witness)
+		settled := s.world.IsAwake(e) || e.Fate != replicate.Present || s.finish(&recording{entity: x})
 		// One that is predicted by way of a client is confirmed in every snapshot.
 		x.dirty = !settled || e.Owner != world.Server && e.MayBePredicted() && !e.Gone()
 		return !x.dirty
 	})
 }
 
-// capture records one entity, and reports whether it is settled who sees it.
-func (s *capturer) capture(x *entity, witness Witness) (settled bool) {
-	w, e, coming := s.world, x.Entity, s.interest.Snapshot
-	if e.Fate != replicate.Present {
-		return true
+// recordPart records one part of the awake entities, and lists those that need finishing.
+func (s *capturer) recordPart(worker, part int) {
+	var memory [world.PartSize]*world.Entity
+	all, unfinished := s.world.Awake.AppendPart(memory[:0], part), s.unfinished[part][:0]
+	for i, e := range all {
+		s.fetch(all[i:])
+		if e.Fate != replicate.Present {
+			continue
+		}
+		r := recording{entity: s.column.Of(e)}
+		// A child reads its parent, a token runs game code, and two entities may share a slice.
+		if e.Parent == 0 && !e.Table.Binding.Shared() {
+			s.record(&r, &s.rows[worker])
+		}
+		if !r.done || r.wake || r.faults != nil || s.witness != nil || s.interest.Locate(&r.Subject) {
+			unfinished = append(unfinished, r)
+		}
 	}
+	s.unfinished[part] = unfinished
+}
+
+// fetch starts to fetch what the next few entities will need. Each step finds the one after it.
+func (s *capturer) fetch(next []*world.Entity) {
+	const step = 2
+	if len(next) > 3*step {
+		prefetch.Value(next[3*step])
+	}
+	if len(next) > 2*step {
+		prefetch.Value(s.column.Of(next[2*step]))
+		prefetch.Start(next[2*step].State)
+	}
+	if len(next) > step {
+		s.column.Of(next[step]).Source.FetchRows()
+	}
+}
+
+// record is the first half of a capture.
+func (s *capturer) record(r *recording, rows *world.Scratch) {
+	w, e, coming := s.world, r.Entity, s.interest.Snapshot
 	if e.Owner != world.Server {
-		s.captureUploaded(x)
+		s.captureUploaded(r.entity)
 	} else {
-		w.Record(e, &x.Source, coming, false, 0)
+		s.store(r, rows, false)
 		if e.Flags&world.Predicted != 0 {
 			// Only who predicts it needs it unrounded, and to know which input it follows.
-			w.Record(e, &x.Source, coming, true, w.Pawns.InputLag(e))
+			e.Behind = w.Pawns.InputLag(e)
+			s.store(r, rows, true)
+			e.Behind = 0
 		}
 	}
-	if e.Edited || x.metaChanged {
-		x.Source.Edited = coming
+	if e.Edited || r.metaChanged {
+		r.Source.Edited, e.Edited, r.metaChanged = coming, false, false
 	}
-	e.Edited, x.metaChanged = false, false
-	history := x.Source.History(replicate.View{})
-	if witness != nil {
+	r.done = true
+}
+
+func (s *capturer) store(r *recording, rows *world.Scratch, exact bool) {
+	row := rows.For(r.Entity.Table)
+	if faults := s.world.Load(r.Entity, &r.Source, row, exact); faults != nil {
+		r.faults = append(r.faults, faults...)
+	}
+	r.wake = r.Source.Store(replicate.View{Exact: exact}, s.interest.Snapshot, row) || r.wake
+}
+
+// finish does what is left of a capture, and reports whether it is settled who sees the entity.
+func (s *capturer) finish(r *recording) (settled bool) {
+	coming := s.interest.Snapshot
+	if !r.done {
+		s.record(r, &s.rows[0])
+	}
+	s.world.Report(r.faults...)
+	if r.wake {
+		r.Source.Wake(coming)
+	}
+	if history := r.Source.History(replicate.View{}); s.witness != nil {
 		if row, ok := history.Newest(); ok {
-			witness.Captured(e, row, history.Last() == coming)
+			s.witness.Captured(r.Entity, row, history.Last() == coming)
 		}
 	}
-	return s.interest.Follow(&x.Subject)
+	return s.interest.Follow(&r.Subject)
 }
 
 // captureShared records, unrounded, what a viewer predicts besides its own pawns.

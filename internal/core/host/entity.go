@@ -19,7 +19,7 @@ type Entities struct {
 	interest *interest.Map
 	column   *world.Column[entity]
 	ids      ids
-	capturer capturer
+	capturer *capturer
 
 	holdings map[world.PlayerID]*holdings
 	playerOf map[world.ID]*game.Player // whose entity each is
@@ -43,7 +43,7 @@ func newEntities(w *world.World, sight *interest.Map) Entities {
 	column, held := new(world.Column[entity]), map[world.PlayerID]*holdings{}
 	return Entities{
 		world: w, interest: sight, column: column, holdings: held, playerOf: map[world.ID]*game.Player{},
-		capturer: capturer{world: w, interest: sight, column: column, holdings: held},
+		capturer: newCapturer(w, sight, column, held),
 	}
 }
 

@@ -52,6 +52,7 @@ type Host struct {
 	Name    string
 	Driver  any // the driver's own, for game code to reach
 	Outside Outside
+	Crew    Crew          // the driver may give it another
 	Closing *ending.Error // if the rules have asked the driver to close the room
 
 	World     *world.World
@@ -64,10 +65,10 @@ type Host struct {
 	Transfers Transfers
 	Jobs      Jobs
 
-	clock    clock
-	receiver receiver
-	sender   sender
-	from     *checkpoint.Room // until it has started
+	clock       clock
+	receiver    receiver
+	broadcaster *broadcaster
+	from        *checkpoint.Room // until it has started
 }
 
 // A clock is a room's time, as the parts that face clients need it.
@@ -101,7 +102,7 @@ func New(c Config, now time.Duration) (*Host, error) {
 	w.IsServer, w.Warn = true, c.Warn
 	w.Timers.BaseID = timerBase(c)
 	w.Timers.LastID = w.Timers.BaseID
-	h := &Host{Name: c.Name, World: w, Interest: interest.New(w), from: c.From}
+	h := &Host{Name: c.Name, Crew: solo{}, World: w, Interest: interest.New(w), from: c.From}
 	h.clock = clock{now, c.Schema, h.Interest}
 	h.Hooks.Request = map[string]Handler{}
 	h.Kept = newKept(w, c.From)
@@ -136,7 +137,7 @@ func (h *Host) assemble() {
 	checker := &checker{world: w, interest: sight, entities: entities}
 	requests := &requests{world: w, interest: sight, entities: entities, players: players, checker: checker}
 	h.receiver = receiver{world: w, hooks: &h.Hooks, entities: entities, players: players, router: router, checker: checker, requests: requests}
-	h.sender = newSender(w, entities)
+	h.broadcaster = newBroadcaster(w, sight, entities)
 
 	w.Side = &side{entities, router, &rewinder{world: w, interest: sight, settings: &h.Settings, players: players}, h}
 	w.Scene.Placed = h.placed
@@ -170,7 +171,7 @@ func (h *Host) SetTick(tick world.Tick) {
 func (h *Host) Tick(now time.Duration) {
 	w := h.World
 	h.clock.now = now
-	h.Players.drain(&h.sender)
+	h.Players.drain(h.broadcaster.senders[0])
 	if h.Closed() {
 		h.Jobs.step()
 		return
@@ -195,25 +196,21 @@ func (h *Host) Tick(now time.Duration) {
 	}
 }
 
-// send sends a snapshot, in three phases. The last changes only what is each session's own,
-// and the snapshot's store of coded records.
+// send sends a snapshot, in three phases. The crew shares most of the first and the last.
 func (h *Host) send() {
 	coming := h.clock.coming()
-	h.sender.snapshot.Begin(coming)
 	h.World.Seal(true) // game code that runs from here on may only read
-	h.Entities.capturer.captureAll(&h.sender.snapshot, h.Entities.Witness)
+	h.Entities.capturer.captureAll(h.Crew, h.Entities.Witness)
 	h.Interest.Update()
 	for _, s := range h.Players.sessions {
 		h.Entities.capturer.captureShared(&s.player.Viewer)
 		h.Entities.relayQueued(&s.player.Viewer)
-	}
-	for _, s := range h.Players.sessions {
 		s.checkSynced()
 		if (coming+uint64(s.player.ID))%(h.Settings.Shed+1) == 0 {
-			h.sender.send(s)
+			h.broadcaster.add(s)
 		}
 	}
-	h.sender.outbox.flush()
+	h.broadcaster.send(h.Crew)
 	h.World.Seal(false)
 	h.Interest.Snapshot++
 	if witness := h.Entities.Witness; witness != nil {

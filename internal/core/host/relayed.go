@@ -68,6 +68,9 @@ func (s *Entities) relayQueued(v *interest.Viewer) {
 		if q := e.Queue; e.Owner != world.Server && q != nil && q.Newest+uint64(s.world.Schema.TickRate) < uint64(now) {
 			s.relayInput(e, now, e.Table.InputLayout.Zero) // as its owner does, a second after the last
 		}
+		if relayed := s.column.Of(e).relayed; relayed != nil {
+			relayed.At(uint64(now)) // a pawn that is frozen has not run
+		}
 	}
 }
 
@@ -122,7 +125,6 @@ func (r *relayer) plan(entities *Entities, shared []interest.Shared) {
 			from = x.relayed.changedAfter(s.Relayed)
 		}
 		if from != 0 {
-			x.relayed.At(uint64(w.Tick)) // a pawn that is frozen has not run
 			r.due = append(r.due, dueRun{x, max(from, began)})
 		}
 	}

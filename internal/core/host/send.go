@@ -14,20 +14,28 @@ import (
 // maxPackets is the most packets to one client in one snapshot.
 const maxPackets = 64
 
-// A sender puts packets together, for one client after another. It only reads the world,
-// and holds all the memory that sending takes.
+// A sender puts packets together, for one client after another. It only reads the world, and
+// holds all the memory that sending takes, so several can work at once.
 type sender struct {
 	world    *world.World
 	entities *Entities
 
 	snapshot replicate.Snapshot // the records that have been coded, for other clients to share
+	records  int                // how many it has sent in that
 	body     bitio.Writer
 	packet   []byte
 	outbox   outbox
 }
 
-func newSender(w *world.World, entities *Entities) sender {
-	return sender{world: w, entities: entities, packet: make([]byte, 0, transport.MaxPayload+8)}
+func newSender(w *world.World, entities *Entities, worker int) *sender {
+	out := &sender{world: w, entities: entities, packet: make([]byte, 0, transport.MaxPayload+8)}
+	out.snapshot.Worker = uint(worker)
+	return out
+}
+
+func (out *sender) begin(snapshot uint64) {
+	out.snapshot.Begin(snapshot)
+	out.records = 0
 }
 
 // credit returns how many bytes a client may be sent now.
@@ -48,16 +56,16 @@ func (c *connection) hasMessages(credit int) bool {
 	return c.stream.Waiting() || c.loose.Bytes() > 0
 }
 
-// send sends a client its packets of this snapshot.
-func (out *sender) send(s *Session) {
-	c, state, now := &s.conn, &s.player.Viewer.Sender, s.clock.now
+// plan chooses what a client is sent in this snapshot. It may call the game's priority functions.
+func (out *sender) plan(t *turn) {
+	s, c, state := t.Session, &t.conn, &t.player.Viewer.Sender
 	if c.stream.Backlog()+state.Backlog() > link.MaxBacklog {
 		s.overflow(link.ErrBacklog)
 	}
 	if s.Ending != nil {
 		return
 	}
-	c.link.Advance(now)
+	c.link.Advance(s.clock.now)
 	state.Streamed(c.stream.Acked)
 	credit := s.credit()
 	// Messages may take half of the budget, and whatever state leaves over.
@@ -71,6 +79,16 @@ func (out *sender) send(s *Session) {
 	if state.More() || c.stream.Waiting() {
 		c.loose.Trim(credit - min(c.stream.Backlog(), credit/2))
 	}
+	t.credit = credit
+}
+
+// write sends a client the packets of its plan.
+func (out *sender) write(t *turn) {
+	s, c, state, now, credit := t.Session, &t.conn, &t.player.Viewer.Sender, t.clock.now, t.credit
+	if s.Ending != nil {
+		return
+	}
+	out.records += state.Planned()
 	for n := 0; n < maxPackets && s.Ending == nil; n++ {
 		urgent := state.More() || len(s.forwarder.due) > 0 || s.relayer.more()
 		if messages := c.hasMessages(credit); !messages && !urgent && (n > 0 || !c.link.Due(now)) {

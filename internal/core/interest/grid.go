@@ -37,7 +37,7 @@ const usualViewers = 64
 type cell struct {
 	key     key
 	marks   []landmark
-	viewers []*Viewer
+	viewers []int32 // by their indexes
 }
 
 // A landmark is where a subject was when it was last judged.
@@ -135,9 +135,9 @@ func (g *grid) enter(v *Viewer) bool {
 	for i := range int32(27) {
 		c := g.cell(key{centre[0] + i%3 - 1, centre[1] + i/3%3 - 1, centre[2] + i/9 - 1})
 		if c.viewers == nil {
-			c.viewers = make([]*Viewer, 0, usualViewers)
+			c.viewers = make([]int32, 0, usualViewers)
 		}
-		c.viewers, v.eye.cells = append(c.viewers, v), append(v.eye.cells, c)
+		c.viewers, v.eye.cells = append(c.viewers, int32(v.index)), append(v.eye.cells, c)
 	}
 	v.eye.centre = centre
 	return true
@@ -145,8 +145,8 @@ func (g *grid) enter(v *Viewer) bool {
 
 func (g *grid) leave(v *Viewer) {
 	for _, c := range v.eye.cells {
-		i, last := slices.Index(c.viewers, v), len(c.viewers)-1
-		c.viewers[i], c.viewers[last] = c.viewers[last], nil
+		i, last := slices.Index(c.viewers, int32(v.index)), len(c.viewers)-1
+		c.viewers[i] = c.viewers[last]
 		c.viewers = c.viewers[:last]
 		g.release(c)
 	}

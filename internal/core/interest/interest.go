@@ -20,8 +20,9 @@ type Map struct {
 	Rules    Rules
 	subjects
 
-	viewers []*Viewer // by index; nil where one has left
-	grid    grid      // used only if there is a range
+	viewers []*Viewer   // by index; nil where one has left
+	eyes    []geom.Vec3 // where each of those has looked from in this update, together for scanning
+	grid    grid        // used only if there is a range
 	groups  groupNumbers
 	sharing sharing
 }
@@ -100,6 +101,16 @@ func (m *Map) SetFilter(t *world.Table, filter func(*Viewer, *world.Entity) bool
 	m.eachSubject(m.Changed)
 }
 
+// Locate notes where a subject with no parent is now, and reports whether Follow has any more
+// to do. It touches nothing else, so several workers may call it at once.
+func (m *Map) Locate(s *Subject) (follow bool) {
+	if m.Rules.reach == 0 {
+		return false
+	}
+	m.locate(s)
+	return s.Entity.FirstChild != nil || m.strayed(&s.spot)
+}
+
 // Follow notes where a subject and its children are now. Until it reports that all
 // have been judged there, it must be called in every snapshot, even if they rest.
 func (m *Map) Follow(s *Subject) (judged bool) {
@@ -142,6 +153,7 @@ func (m *Map) Update() {
 	for _, v := range m.viewers {
 		if v != nil {
 			m.look(v)
+			m.eyes[v.index] = v.eye.at
 		}
 	}
 	for _, s := range m.due {
@@ -249,7 +261,7 @@ func (m *Map) refresh(v *Viewer, s *Subject) {
 func (m *Map) Add(v *Viewer) {
 	v.index = slices.Index(m.viewers, nil)
 	if v.index < 0 {
-		v.index, m.viewers = len(m.viewers), append(m.viewers, nil)
+		v.index, m.viewers, m.eyes = len(m.viewers), append(m.viewers, nil), append(m.eyes, geom.Vec3{})
 	}
 	m.viewers[v.index], v.places, v.Stale = v, map[*Subject]int{}, true
 	v.logs = map[*Subject]sightLog{}

@@ -59,9 +59,9 @@ func (m *Map) followSubject(s *Subject) {
 	before := s.cell
 	from, to := before.marks[s.mark].at, s.spot.judged
 	meet := func(c *cell) {
-		for _, v := range c.viewers {
-			if m.grid.crossed(squaredDistance(from, v.eye.at), squaredDistance(to, v.eye.at)) {
-				m.judgeWithParents(v, s)
+		for _, i := range c.viewers {
+			if eye := m.eyes[i]; m.grid.crossed(squaredDistance(from, eye), squaredDistance(to, eye)) {
+				m.judgeWithParents(m.viewers[i], s)
 			}
 		}
 	}

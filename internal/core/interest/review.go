@@ -9,10 +9,6 @@ func (m *Map) Review(v *Viewer) {
 	if m.Rules.reach != 0 {
 		m.eachSubject(m.noteMove) // which would otherwise wait for the next send
 	}
-	for _, s := range m.due {
-		m.locate(s)
-		s.spot.judged = s.spot.at
-	}
 	m.eachPlayer(v.unpark) // one may have changed since the last send
 	m.eachSubject(func(s *Subject) { m.judge(v, s, changed) })
 	// Drop the subjects that linger out of range, or the client would keep their stale state
@@ -27,6 +23,7 @@ func (m *Map) Review(v *Viewer) {
 func (m *Map) noteMove(s *Subject) {
 	m.locate(s)
 	if s.spot.at != s.spot.judged {
+		s.spot.judged = s.spot.at
 		m.mark(s, moved)
 	}
 }

@@ -48,7 +48,7 @@ func (m *Map) park(v *Viewer, s *Subject) {
 		return
 	}
 	if len(s.parked) <= v.index {
-		s.parked = append(s.parked, make([]uint32, len(m.viewers)-len(s.parked))...)
+		s.parked = append(s.parked, make([]uint16, len(m.viewers)-len(s.parked))...)
 		s.Source.Rouse = func() { m.rouse(s) }
 	}
 	s.parked[v.index] = slot + 1

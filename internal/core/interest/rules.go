@@ -112,6 +112,12 @@ const (
 	halfPriorityAt = 16
 )
 
+// GamePrioritizes reports whether a priority may come from game code. The others only read,
+// so several workers may ask for them at once.
+func (r *Rules) GamePrioritizes() bool {
+	return slices.ContainsFunc(r.Priorities, func(f func(*Viewer, *world.Entity) float64) bool { return f != nil })
+}
+
 func (r *Rules) priority(v *Viewer, s *Subject) float64 {
 	e := s.Entity
 	if f := r.Priorities[e.Table.Index]; f != nil {
@@ -123,15 +129,15 @@ func (r *Rules) priority(v *Viewer, s *Subject) float64 {
 	if e.Table.IsRoster() || e.ControlledBy(v.Player) || e.ControlledBy(v.judged().Player) {
 		return ownPriority
 	}
-	half := r.reach / 4
+	half, at, placed := r.reach/4, s.spot.at, s.spot.placed
 	if half == 0 {
 		half = halfPriorityAt
 		if e.Flags&world.Frozen == 0 || e.Parent != 0 { // a frozen entity with no parent has not moved
-			r.subjects.locate(s)
+			at, placed = r.world.View(world.Newest).Position(e)
 		}
 	}
-	if !s.spot.placed || !v.eye.placed {
+	if !placed || !v.eye.placed {
 		return e.Table.Priority
 	}
-	return e.Table.Priority * max(1/(1+s.spot.at.Sub(v.eye.at).Len()/half), 0.001)
+	return e.Table.Priority * max(1/(1+at.Sub(v.eye.at).Len()/half), 0.001)
 }

@@ -2,6 +2,7 @@ package interest
 
 import (
 	"maps"
+	"math"
 
 	"github.com/dunlin-net/dunlin/internal/core/world"
 	"github.com/dunlin-net/dunlin/internal/wire/replicate"
@@ -20,12 +21,33 @@ type Sight struct {
 // latest change. It is a ring, indexed by snapshot.
 type sightLog struct {
 	end    uint64 // the snapshot of that change
-	sights [replicate.Window]Sight
+	sights [replicate.Window]packedSight
 }
+
+// A packedSight is a Sight in a byte, which keeps a log small enough for a map to hold it
+// without allocating.
+type packedSight uint8
+
+func (s Sight) pack() packedSight {
+	p := packedSight(s.To) << 3
+	for i, set := range [...]bool{s.Had, s.Held, s.Shared} {
+		if set {
+			p |= 1 << i
+		}
+	}
+	return p
+}
+
+func (p packedSight) unpack() Sight {
+	return Sight{Had: p&1 != 0, Held: p&2 != 0, Shared: p&4 != 0, To: schema.Audience(p >> 3)}
+}
+
+// sentFrom returns the snapshot from which the watch has been as it is, if it has been sent.
+func (w *watch) sentFrom() uint64 { return max(w.entry.FirstSent(), w.since) }
 
 // sightAt returns what the watch, as it is now, gave the viewer at a snapshot.
 func (w *watch) sightAt(snapshot uint64) Sight {
-	if first := w.entry.FirstSent(); first == 0 || snapshot < first || snapshot < w.since {
+	if w.entry.FirstSent() == 0 || snapshot < w.sentFrom() {
 		return Sight{}
 	}
 	return Sight{Had: true, Held: w.until != 0, Shared: w.shared, To: w.entry.View().To}
@@ -33,11 +55,19 @@ func (w *watch) sightAt(snapshot uint64) Sight {
 
 // logSight must be called before a watch changes or ends, at the coming snapshot.
 func (v *watchlist) logSight(w *watch, snapshot uint64) {
+	sight, from := w.sightAt(math.MaxUint64).pack(), w.sentFrom()
+	w.since = snapshot
+	if w.entry.FirstSent() == 0 {
+		return // there is nothing to remember, and a log would keep the subject alive
+	}
 	log := v.logs[w.subject]
 	for f := max(log.end, snapshot-min(snapshot, replicate.Window)); f < snapshot; f++ {
-		log.sights[f%replicate.Window] = w.sightAt(f)
+		log.sights[f%replicate.Window] = 0
+		if f >= from {
+			log.sights[f%replicate.Window] = sight
+		}
 	}
-	log.end, w.since = snapshot, snapshot
+	log.end = snapshot
 	v.logs[w.subject] = log
 }
 
@@ -55,7 +85,7 @@ func (v *Viewer) SightAt(s *Subject, snapshot uint64) Sight {
 		if snapshot+replicate.Window < log.end {
 			return Sight{}
 		}
-		return log.sights[snapshot%replicate.Window]
+		return log.sights[snapshot%replicate.Window].unpack()
 	}
 	if !v.Has(s) {
 		return Sight{}

@@ -15,7 +15,7 @@ type Subject struct {
 	cell   *cell    // nil unless there is a range, and it is somewhere
 	mark   int      // its index in the cell's marks
 	seenBy []uint64 // a bit for each viewer
-	parked []uint32 // by viewer: its slot plus one, if the pair is parked
+	parked []uint16 // by viewer: its slot plus one, if the pair is parked
 	pushes []push
 
 	Groups []string // set by [Map.SetGroups]

@@ -11,7 +11,6 @@ import (
 // A Viewer is a client's state in the map.
 type Viewer struct {
 	Player  world.PlayerID
-	Sender  replicate.Sender
 	Groups  []string
 	Loading bool // it is loading a scene
 	View    geom.Vec3
@@ -27,6 +26,8 @@ type Viewer struct {
 
 	eye eye
 	watchlist
+
+	Sender replicate.Sender // it is large, and comes last so that the rest lies together
 }
 
 // An eye is where a viewer looks from, and the cells of the grid that it can see into.
@@ -34,6 +35,17 @@ type eye struct {
 	spot
 	centre key // the middle one of its cells
 	cells  []*cell
+}
+
+// Place returns a number by which viewers sort next to those who see what they do: the cell
+// of the grid, row by row. It is 0 in a room without a range.
+func (v *Viewer) Place() uint64 {
+	const half = 1 << 15
+	cell := v.eye.centre
+	if len(v.eye.cells) == 0 {
+		return 0
+	}
+	return uint64(uint16(cell[0]+half))<<32 | uint64(uint16(cell[2]+half))<<16 | uint64(uint16(cell[1]+half))
 }
 
 // A watchlist is the subjects that a viewer has, and what it lately had of them.

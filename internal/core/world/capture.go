@@ -12,14 +12,18 @@ import (
 // the row keeps its value, and the entity takes it. It reports whether the row holds
 // all of the state, which it does not if a text or slice is past its limit.
 func (w *World) Capture(e *Entity, row schema.Row, exact bool) (whole bool) {
-	w.Confine(e.Table, e.State, e.Meta)
-	faults := e.Table.Binding.Load(row, e.State, exact)
-	e.Put(row)
-	if faults == nil {
-		return true
-	}
+	faults := w.capture(e, &row, exact)
 	w.Report(faults...)
 	return !slices.ContainsFunc(faults, func(f *schema.Fault) bool { return f.Cut })
+}
+
+func (w *World) capture(e *Entity, row *schema.Row, exact bool) []*schema.Fault {
+	if e.Table.Binding.Confined() {
+		w.Confine(e.Table, e.State, e.Meta)
+	}
+	faults := e.Table.Binding.Load(*row, e.State, exact)
+	e.Put(*row)
+	return faults
 }
 
 // CaptureOver is Capture into a copy of an earlier row, in the memory that Row uses.
@@ -32,14 +36,28 @@ func (w *World) CaptureOver(e *Entity, earlier schema.Row, exact bool) (row sche
 // Row returns the present value of an entity with the given source, in memory
 // that the next call for its type reuses.
 func (w *World) Row(e *Entity, source *replicate.Source, exact bool) schema.Row {
-	row := e.Table.row
-	if before, ok := source.History(replicate.View{Exact: exact}).Newest(); ok {
-		e.Table.Shape.Stepped.UnpackTo(row, before)
-	} else {
-		row.Clear()
+	w.Report(w.Load(e, source, &e.Table.row, exact)...)
+	return e.Table.row
+}
+
+// Load is Row into the caller's memory, and leaves the faults for the caller to report.
+func (w *World) Load(e *Entity, source *replicate.Source, row *schema.Row, exact bool) []*schema.Fault {
+	source.CopyNewest(replicate.View{Exact: exact}, row)
+	return w.capture(e, row, exact)
+}
+
+// A Scratch holds a row for each of a server's tables that has needed one.
+type Scratch struct{ rows []schema.Row }
+
+// For returns a table's row.
+func (s *Scratch) For(t *Table) *schema.Row {
+	for len(s.rows) <= t.Index {
+		s.rows = append(s.rows, schema.Row{})
 	}
-	w.Capture(e, row, exact)
-	return row
+	if s.rows[t.Index].Nums == nil {
+		s.rows[t.Index] = t.Shape.Stepped.NewRow()
+	}
+	return &s.rows[t.Index]
 }
 
 // KeptRow returns the present stepped value of an entity in memory of its own. It may be packed.

@@ -58,11 +58,10 @@ func metaLanes(r schema.Row) *[game.MetaLanes]int64 {
 
 // Put writes m to a row.
 func (m *Meta) Put(r schema.Row) {
-	*metaLanes(r) = [game.MetaLanes]int64{
-		laneJumps: int64(m.Jumps), laneBehind: int64(m.Behind), laneFlags: int64(m.Flags) | int64(m.Groups)<<groupsShift,
-		laneController: int64(m.Controller), laneHandovers: int64(m.Handovers),
-		laneParent: int64(m.Parent), laneOwner: int64(m.Owner), laneTerm: int64(m.Term),
-	}
+	l := metaLanes(r)
+	l[laneJumps], l[laneBehind], l[laneFlags] = int64(m.Jumps), int64(m.Behind), int64(m.Flags)|int64(m.Groups)<<groupsShift
+	l[laneController], l[laneHandovers] = int64(m.Controller), int64(m.Handovers)
+	l[laneParent], l[laneOwner], l[laneTerm] = int64(m.Parent), int64(m.Owner), int64(m.Term)
 }
 
 // MetaOf reads the meta of a row.

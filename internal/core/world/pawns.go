@@ -43,7 +43,7 @@ type turn struct {
 // elsewhere run them up to now, which is as far as they can have arrived.
 func (p *Pawns) MoveAll(now Tick) {
 	behind := p.behind[:0]
-	for c := p.store.Awake.Cursor(); c.Next(); {
+	for c := p.store.pawns.Cursor(); c.Next(); {
 		e := c.Entity
 		if !e.Table.Moves() || !e.Runs() || e.turn.tick == p.peer.Tick { // it may have just been launched
 			continue

@@ -105,8 +105,8 @@ func (v View) PoseUnder(e *Entity, parent ID) (pose geom.Transform, known bool) 
 
 // Position returns where an entity is in the world, if it is anywhere.
 func (v View) Position(e *Entity) (geom.Vec3, bool) {
-	if !e.Table.Binding.Placed() && v.Parent(e) == 0 {
-		return geom.Vec3{}, false
+	if c := v.copyOf(e); c.Parent == 0 && c.State != nil {
+		return e.Table.Binding.Position(c.State)
 	}
 	pose, ok := v.WorldPose(e)
 	return pose.Pos, ok

@@ -59,6 +59,7 @@ func (k Kind) in(t *Table, p unsafe.Pointer) unsafe.Pointer {
 type Store struct {
 	Tables []*Table // in the catalog's order
 	Awake  List     // the entities that this peer owns and has not frozen
+	pawns  List     // those of them whose type has a Move
 
 	peer      *Peer
 	byID      map[ID]*Entity
@@ -154,6 +155,7 @@ func (s *Store) delete(e *Entity) {
 	delete(s.byID, e.ID)
 	e.Table.Entities.Remove(e)
 	s.Awake.Remove(e)
+	s.pawns.Remove(e)
 	s.freeSlots = append(s.freeSlots, e.slot)
 	e.slot, e.removed = 0, true
 }
@@ -163,10 +165,14 @@ func (s *Store) IsAwake(e *Entity) bool { return s.peer.Owns(e) && e.Flags&Froze
 
 // FileAwake puts an entity among those that are awake if it is, and else takes it out.
 func (s *Store) FileAwake(e *Entity) {
-	if s.IsAwake(e) {
-		s.Awake.Add(e)
-	} else {
+	if !s.IsAwake(e) {
 		s.Awake.Remove(e)
+		s.pawns.Remove(e)
+		return
+	}
+	s.Awake.Add(e)
+	if declared := e.Table.Declared; declared != nil && declared.Input != nil {
+		s.pawns.Add(e)
 	}
 }
 

@@ -1,6 +1,10 @@
 package world
 
-import "github.com/dunlin-net/dunlin/internal/core/game"
+import (
+	"slices"
+
+	"github.com/dunlin-net/dunlin/internal/core/game"
+)
 
 // BeginTick runs the tick's timers and hooks, and the behaviours of what this peer owns.
 func (w *World) BeginTick() {
@@ -26,7 +30,8 @@ func (w *World) BeginTick() {
 // EndTick tells game code of the changes to what this peer owns.
 func (w *World) EndTick() {
 	w.Space.invalidate()
-	for c := w.Awake.Cursor(); c.Next(); {
+	watched := slices.ContainsFunc(w.Tables, func(t *Table) bool { return len(t.Hooks.change) > 0 })
+	for c := w.Awake.Cursor(); watched && c.Next(); {
 		w.Callbacks.NoteChange(c.Entity, c.State)
 	}
 	w.Space.loans.endTick()

@@ -154,7 +154,7 @@ func (w *World) Destroy(id ID) error {
 // Freeze stops all work on an entity, once its present state has been sent.
 func (w *World) Freeze(e *Entity) error {
 	e.Flags |= Frozen
-	w.Awake.Remove(e)
+	w.FileAwake(e)
 	w.Space.Moved(e)
 	w.Callbacks.NoteChange(e, e.State)
 	w.Callbacks.NoteDormant(e, true)
@@ -164,7 +164,7 @@ func (w *World) Freeze(e *Entity) error {
 // Thaw undoes Freeze.
 func (w *World) Thaw(e *Entity) error {
 	e.Flags &^= Frozen
-	w.Awake.Add(e)
+	w.FileAwake(e)
 	w.Space.Moved(e)
 	w.Callbacks.NoteDormant(e, false)
 	return nil

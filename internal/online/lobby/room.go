@@ -11,6 +11,7 @@ import (
 
 	"github.com/dunlin-net/dunlin/internal/core/checkpoint"
 	"github.com/dunlin-net/dunlin/internal/core/host"
+	"github.com/dunlin-net/dunlin/internal/online/crew"
 	"github.com/dunlin-net/dunlin/internal/online/join"
 	"github.com/dunlin-net/dunlin/internal/wire/ending"
 )
@@ -141,6 +142,7 @@ func (r *Room) start(watchers []func(*Room)) (err error) {
 		return err
 	}
 	r.Host.Driver, r.Host.Outside, r.restored = &r.driver, &r.driver, c.From != nil
+	r.Host.Crew = crew.Crew{}
 	r.rules.run(func() { r.lobby.Rules(r.Host) })
 	if err := r.admit(); err != nil {
 		return err

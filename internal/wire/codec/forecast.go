@@ -26,6 +26,7 @@ type hint uint32
 
 const (
 	leansDown  hint = 1 << 7 // the lane is likelier to fall below its value than above
+	smallShift      = 8      // the shift again, but at most smallShifts
 	laneShift       = 24
 	doubtShift      = 26
 )

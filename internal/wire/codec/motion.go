@@ -28,36 +28,35 @@ func (h hint) residual(above int64) (length int, rest uint64, low int) {
 	return bits.Len64(high-some) + int(some), folded - 1<<h.shift(), int(h.shift()) + bits.Len64((high-some)>>1)
 }
 
-// above returns how far the forecast is above one of a group's lanes, or 0 if there is no
-// such lane.
-func (f *forecast) above(lanes []int64, i int) int64 {
-	if i < len(lanes) {
-		return f.values[i] - lanes[i]
-	}
-	return 0
-}
-
-func (f *forecast) symbol(lanes []int64) (symbol int) {
+// symbol returns the symbol for a group's lanes, once the forecast is sorted.
+func (f *forecast) symbol(lanes *quat) (symbol int) {
 	for _, h := range f.order {
-		length, _, _ := h.residual(f.above(lanes, h.lane()))
+		length, _, _ := h.residual(f.values[h.lane()] - lanes[h.lane()])
 		symbol = symbol*lengths + min(length, lengths-1)
 	}
 	return symbol
 }
 
+// lanesOf returns a group's lanes, of which three are coded. It pads fewer with zeros, in spare.
+func lanesOf(g *schema.Group, row []int64, spare *quat) *quat {
+	if g.Size >= 3 && g.Lane+len(spare) <= len(row) {
+		return quatAt(row, g.Lane)
+	}
+	copy(spare[:], row[g.Lane:g.Lane+g.Size])
+	return spare
+}
+
 func writeMotion(w *bitio.Writer, g *schema.Group, row []int64, base *Baselines) {
 	var f forecast
 	f.predict(g, base)
-	lanes := row[g.Lane : g.Lane+g.Size]
-	if g.Coding == schema.Rotation && lanes[4] != f.largest {
-		f.sort()
-		codes[f.context].write(w, otherAxis)
-		w.Bits(uint64(lanes[4]), 3)
-		f.leaveOut(lanes[4])
+	if g.Coding == schema.Rotation && row[g.Lane+4] != f.largest {
+		f.writeOtherAxis(w, row[g.Lane+4])
 	}
+	lanes := lanesOf(g, row, new(quat))
 	i, j, k := f.coded()
-	a, b, c := f.hints[i].small(f.above(lanes, i)), f.hints[j].small(f.above(lanes, j)), f.hints[k].small(f.above(lanes, k))
-	if (a|b|c)&notSmall != 0 {
+	x, y, z := f.values[i]-lanes[i]+smallReach, f.values[j]-lanes[j]+smallReach, f.values[k]-lanes[k]+smallReach
+	a, b, c := f.hints[i].small(x), f.hints[j].small(y), f.hints[k].small(z)
+	if uint64(x|y|z) >= 2*smallReach || (a|b|c)&notSmall != 0 {
 		f.writeResiduals(w, lanes)
 		return
 	}
@@ -69,50 +68,23 @@ func writeMotion(w *bitio.Writer, g *schema.Group, row []int64, base *Baselines)
 	w.Bits(low<<(code.len%64)|uint64(code.bits), int(code.len)+int((a+b+c).size()))
 }
 
+// writeOtherAxis says that a rotation's largest part is not the expected one.
+func (f *forecast) writeOtherAxis(w *bitio.Writer, largest int64) {
+	f.sort()
+	codes[f.context].write(w, otherAxis)
+	w.Bits(uint64(largest), 3)
+	f.leaveOut(largest)
+}
+
 // writeResiduals writes residuals of any size.
-func (f *forecast) writeResiduals(w *bitio.Writer, lanes []int64) {
+func (f *forecast) writeResiduals(w *bitio.Writer, lanes *quat) {
 	f.sort()
 	codes[f.context].write(w, f.symbol(lanes))
 	for _, h := range f.order {
-		length, rest, low := h.residual(f.above(lanes, h.lane()))
+		length, rest, low := h.residual(f.values[h.lane()] - lanes[h.lane()])
 		if length >= lengths-1 {
 			w.Small(length-(lengths-1), 0)
 		}
 		w.Bits(rest, low)
 	}
-}
-
-// A small is a residual that has been worked out beforehand, as nearly all can be. Its
-// bytes are the number of its low bits, those bits, its length, and the top of its hint,
-// so that it sorts as that does.
-type small uint32
-
-const notSmall small = 1 << 7
-
-func (s small) size() uint  { return uint(s % 64) }
-func (s small) low() uint64 { return uint64(uint8(s >> 8)) }
-func (s small) length() int { return int(uint8(s >> 16)) }
-
-// smallReach is how far from its forecast a lane can be, with a small residual.
-const smallReach = 128
-
-// smalls is indexed by shift and by how far the forecast is above the lane, plus smallReach.
-var smalls = func() (all [6][2 * smallReach]small) {
-	for shift := range all {
-		for i := range all[shift] {
-			length, rest, low := hint(shift).residual(int64(i - smallReach))
-			all[shift][i] = small(length<<16) | small(rest&(1<<low-1))<<8 | small(low)
-			if length >= lengths-1 {
-				all[shift][i] = notSmall
-			}
-		}
-	}
-	return all
-}()
-
-func (h hint) small(above int64) small {
-	if i := uint64(h.lean(above) + smallReach); i < 2*smallReach && h.shift() < uint(len(smalls)) {
-		return smalls[h.shift()][i] | small(h)>>laneShift<<laneShift
-	}
-	return notSmall
 }

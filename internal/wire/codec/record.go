@@ -16,32 +16,32 @@ import (
 
 // Write writes the fields of row that are for the audience. It reports whether
 // any woke, which the caller must pass on to Read.
-func Write(w *bitio.Writer, l *schema.Layout, to schema.Audience, row schema.Row, base *Baselines) (woke bool) {
-	if l.Packs() && (l.Packed(row) || base.packed(l)) {
-		return writePacked(w, l, to, row, *base)
+func Write(w *bitio.Writer, l *schema.Layout, to schema.Audience, row *schema.Row, base *Baselines) (woke bool) {
+	if l.Packs() && (l.Packed(*row) || base.packed(l)) {
+		return writePacked(w, l, to, *row, *base)
 	}
 	for i := range l.Floats {
 		switch g := &l.Floats[i]; {
 		case g.To > to:
-		case base.live(g):
+		case base.Rows[0].Nums[g.Lane] != base.Rows[2].Nums[g.Lane] || base.live(g): // the first lane mostly tells
 			writeMotion(w, g, row.Nums, base)
 		case !woke:
-			woke = !g.Same(row, base.Rows[0])
+			woke = !g.Same(*row, base.Rows[0])
 		}
 	}
 	for i := 0; i < len(l.Groups) && !woke && !base.OnlyMoved; i++ {
 		g := &l.Groups[i]
-		woke = g.To <= to && (g.Coding == schema.Discrete || g.Coding == schema.Text) && !g.Same(row, base.Rows[0])
+		woke = g.To <= to && (g.Coding == schema.Discrete || g.Coding == schema.Text) && !g.Same(*row, base.Rows[0])
 	}
 	if woke {
-		writeWoken(w, l, to, row, base)
+		writeWoken(w, l, to, *row, base)
 	}
 	return woke
 }
 
 func writePacked(w *bitio.Writer, l *schema.Layout, to schema.Audience, row schema.Row, base Baselines) (woke bool) {
 	defer l.Open(&row, &base.Rows[0], &base.Rows[1], &base.Rows[2]).Close()
-	return Write(w, l, to, row, &base)
+	return Write(w, l, to, &row, &base)
 }
 
 func writeWoken(w *bitio.Writer, l *schema.Layout, to schema.Audience, row schema.Row, base *Baselines) {
@@ -164,7 +164,7 @@ func readStep(r *bitio.Reader) int64 {
 func WriteChange(w *bitio.Writer, l *schema.Layout, to schema.Audience, row, from schema.Row) {
 	start := w.Len()
 	w.Bool(true)
-	if !Write(w, l, to, row, &Baselines{Rows: [3]schema.Row{from, from, from}}) {
+	if !Write(w, l, to, &row, &Baselines{Rows: [3]schema.Row{from, from, from}}) {
 		w.Truncate(start)
 		w.Bool(false)
 	}

@@ -105,7 +105,7 @@ func TestARecordReadsBackAsItWasWritten(t *testing.T) {
 			row, base := k.sample(seed)
 			to := schema.Audience(seed) % schema.Audiences
 			var w bitio.Writer
-			woke := Write(&w, k.layout, to, row, base)
+			woke := Write(&w, k.layout, to, &row, base)
 			if w.Len() > 8*MaxSize(k.layout) {
 				t.Fatalf("seed %d, exact %v: %d bits exceed %d bytes", seed, k.exact, w.Len(), MaxSize(k.layout))
 			}
@@ -150,7 +150,7 @@ func FuzzRead(f *testing.F) {
 		k := kits[seed%2]
 		row, base := k.sample(seed)
 		var w bitio.Writer
-		woke := Write(&w, k.layout, schema.Owner, row, base)
+		woke := Write(&w, k.layout, schema.Owner, &row, base)
 		f.Add(w.Append(nil), seed, woke)
 		f.Add(w.Append(nil), seed+2, true)
 	}

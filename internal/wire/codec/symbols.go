@@ -21,12 +21,11 @@ func Symbols(l *schema.Layout, row schema.Row, base *Baselines, count func(conte
 		}
 		var f forecast
 		f.make(g, base)
-		lanes := row.Nums[g.Lane : g.Lane+g.Size]
-		if g.Coding == schema.Rotation && lanes[4] != f.largest {
+		if g.Coding == schema.Rotation && row.Nums[g.Lane+4] != f.largest {
 			count(f.context, otherAxis)
-			f.leaveOut(lanes[4])
+			f.leaveOut(row.Nums[g.Lane+4])
 			f.sort()
 		}
-		count(f.context, f.symbol(lanes))
+		count(f.context, f.symbol(lanesOf(g, row.Nums, new(quat))))
 	}
 }

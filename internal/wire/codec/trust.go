@@ -15,7 +15,7 @@ type trust uint32
 
 const (
 	straight  trust = 1 << 6
-	bendShift       = 8
+	bendShift       = 16
 )
 
 func newTrust(family, miss int) trust {
@@ -25,7 +25,8 @@ func newTrust(family, miss int) trust {
 		t |= straight
 	}
 	if miss > 2 {
-		t |= trust(max(miss/3, miss-6) + far)
+		shift := trust(max(miss/3, miss-6) + far)
+		t |= shift | min(shift, smallShifts)<<smallShift
 	}
 	// A small miss comes from a steady force, so it will recur. A large one comes
 	// from an impact, and will not.

@@ -64,7 +64,6 @@ type Link struct {
 	stream   *Stream
 	observer Observer
 
-	sent       [History]sentPacket
 	next       uint64 // packets are numbered from 1
 	unresolved uint64 // every packet before this one is acknowledged or lost
 	newestAck  uint64
@@ -87,6 +86,8 @@ type Link struct {
 	owed     int    // packets received, and not yet acknowledged, that asked for it
 
 	segments [][]byte // the segments of the packet being read
+
+	sent [History]sentPacket // it comes last so that the rest lies together
 }
 
 // New returns a link that carries stream, and sends at most limit bytes a second.

@@ -46,7 +46,7 @@ func (s *Sender) Acked(seq uint64) {
 	// The frontier cannot credit a record that its entry has forgotten, because the
 	// packet was taken for lost or is too old.
 	if p.lost || s.snapshot-p.end.snapshot >= setSize {
-		for _, slot := range slots {
+		for slot := range slots.all {
 			if s.filled(slot) {
 				s.entry(slot).ack(p.end.snapshot)
 			}
@@ -61,7 +61,7 @@ func (s *Sender) Lost(seq uint64) {
 	slots, ok := s.lists.get(seq)
 	if p := &s.packets[seq%link.History]; ok && !p.lost && !p.acked {
 		p.lost = true
-		for _, slot := range slots {
+		for slot := range slots.all {
 			if s.filled(slot) {
 				s.offer(slot).offered.remove(p.end.snapshot)
 			}

@@ -2,19 +2,51 @@ package replicate
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/dunlin-net/dunlin/internal/wire/codec"
+	"github.com/dunlin-net/dunlin/internal/wire/schema"
 )
+
+// A basis is the ages of a record's baselines, which are zero for a whole record,
+// and its view. They are packed to be compared at once.
+type basis uint32
+
+const agesMask basis = 1<<24 - 1
+
+func basisOf(ages codec.Ages) basis { return basis(ages[0]) | basis(ages[1])<<8 | basis(ages[2])<<16 }
+
+func (b basis) in(v View) basis {
+	b |= basis(v.To) << 25
+	if v.Exact {
+		b |= 1 << 24
+	}
+	return b
+}
+
+func (b basis) age(i int) uint64 { return uint64(uint8(b >> (8 * i))) }
+func (b basis) ages() codec.Ages { return codec.Ages{uint8(b), uint8(b >> 8), uint8(b >> 16)} }
+func (b basis) view() View       { return View{schema.Audience(b >> 25), b>>24&1 != 0} }
+func (b basis) hash() uint32     { return uint32(b) * 0x9e3779b1 >> 16 }
+
+// snapshots returns the set of the baselines' snapshots.
+func (b basis) snapshots() snapshotSet { return topBit>>b.age(0) | topBit>>b.age(1) | topBit>>b.age(2) }
+
+// window is the snapshots that can be baselines.
+const window = ^topBit &^ (^snapshotSet(0) >> (Window + 1))
 
 // A chooser picks the baselines of a sender's records, in the order of their slots.
 type chooser struct {
 	snapshot uint64
 	trusted  snapshotSet // the snapshots whose records may be baselines
 	usual    snapshotSet // the snapshots of any packet that is acknowledged or in the chain
-	ages     codec.Ages
+	ages     basis       // of the last delta
 
-	// The last choice is cached, since most entities were sent and changed in the same
-	// snapshots as the one before.
+	// Most entities were in every packet, and so have the best baselines that there can be.
+	ideal basis
+	needs snapshotSet
+
+	// Most others were sent and changed in the same snapshots as the one before.
 	got, changes snapshotSet
 	basis        basis
 }
@@ -22,20 +54,38 @@ type chooser struct {
 // chooser returns a chooser that relies on the acknowledged records of a slot, and on
 // those sent in the snapshots of chain.
 func (s *Sender) chooser(slot uint32, chain snapshotSet) chooser {
-	return chooser{
-		snapshot: s.snapshot, ages: chainAges,
-		trusted: chain | ^uint64(0)>>(s.snapshot-s.arrived.through(slot)), usual: chain | s.heard.upTo(s.snapshot),
+	c := chooser{
+		snapshot: s.snapshot, ages: chainBasis, needs: topBit,
+		trusted: s.trusted(slot, chain), usual: chain | s.heard.upTo(s.snapshot),
 	}
+	if c.usual&window != 0 {
+		c.ideal = basisOf(codec.Choose(c.usual & window))
+		c.needs = c.ideal.snapshots()
+	}
+	return c
 }
 
+func (s *Sender) trusted(slot uint32, chain snapshotSet) snapshotSet {
+	return (chain | ^uint64(0)>>(s.snapshot-s.arrived.through(slot))) &^ topBit
+}
+
+// tookIdeal notes that the last entity has the ideal baselines.
+func (c *chooser) tookIdeal() { c.ages, c.got, c.basis = c.ideal, 0, 0 }
+
+// choose returns the ages of an entity's baselines.
 func (c *chooser) choose(o *offer) basis {
+	got := o.offered.upTo(c.snapshot) & c.trusted
+	if got&c.needs == c.needs {
+		c.tookIdeal()
+		return c.ideal
+	}
 	h := o.Source.History(o.view)
-	got := o.offered.upTo(c.snapshot)&c.trusted | min(o.acked[0], 1)<<63>>(c.snapshot-o.acked[0])
+	got |= min(o.acked[0], 1) << 63 >> (c.snapshot - o.acked[0])
 	if changes := h.views[o.view.To].snapshots >> (c.snapshot - h.last); got != c.got || changes != c.changes {
 		c.got, c.changes = got, changes
 		c.basis = c.best()
 	}
-	return c.basis | basisOf(codec.Ages{}, o.view)
+	return c.basis
 }
 
 // best returns the best baselines, or those of the last delta if they are as good.
@@ -49,12 +99,12 @@ func (c *chooser) best() basis {
 	if usual := known & (c.got | c.usual); usual != 0 {
 		known = usual
 	}
-	ages, last := codec.Choose(known), c.ages
-	stood := c.got>>(63-ages[2]) == 0 && bits.OnesCount64(known&(topBit>>last[0]|topBit>>last[1]|topBit>>last[2])) == 3
+	ages := basisOf(codec.Choose(known))
+	stood := c.got>>(63-ages.age(2)) == 0 && bits.OnesCount64(known&c.ages.snapshots()) == 3
 	if !stood {
 		c.ages = ages
 	}
-	return basisOf(c.ages, View{})
+	return c.ages
 }
 
 // known returns the snapshots in the window at which a receiver has the value,
@@ -63,71 +113,53 @@ func known(got, changes snapshotSet) snapshotSet {
 	same := ^changes
 	seeds := got << 1 & same
 	got |= seeds | ((same+seeds)^same)&same // the carry runs through unchanged snapshots
-	return got &^ topBit &^ (^uint64(0) >> (Window + 1))
+	return got & window
 }
 
-// resolve finds or makes the record of each choice that is left of the plan.
+// resolve gives a record to each choice that is left of the plan.
 func (s *Sender) resolve(f *Snapshot) {
-	c := s.chooser(0, s.chain)
-	for i, beyond := 0, false; i < len(s.plan); i++ {
-		if n := takeCommon(s.plan[i:], f.Number, s.chain); n > 0 {
-			i += n
-			if i == len(s.plan) {
-				break
+	f.records = slices.Grow(f.records, len(s.plan))
+	c, frontier := s.chooser(0, s.chain), s.arrived.slot
+	chained := s.chain&chainSnapshots == chainSnapshots
+	for rest := s.plan; len(rest) > 0; rest = rest[1:] {
+		if chained {
+			n := f.takeCommon(rest)
+			if n > 0 {
+				c.tookIdeal()
 			}
-			c.ages, c.got, c.changes, c.basis = chainAges, 0, 0, 0
+			rest = rest[n:]
 		}
-		p := &s.plan[i]
-		if !beyond && p.slot >= s.arrived.slot {
-			c.trusted, beyond = s.chooser(p.slot, s.chain).trusted, true
+		if len(rest) == 0 {
+			break
 		}
-		if p.offer.fate != Present {
-			p.record = s.entry(p.slot).encodeRemoval(f)
-			continue
+		p, o := &rest[0], rest[0].offer
+		if p.slot >= frontier {
+			c.trusted, frontier = s.trusted(p.slot, s.chain), maxSlots
 		}
-		b := c.choose(p.offer)
-		if r := f.find(p.offer.Source, b); r != nil {
-			p.record = *r
-			continue
-		}
-		p.basis, f.missing = b, append(f.missing, p)
-		if len(f.missing) == missingBatch {
-			f.encodeMissing()
+		if o.fate == Present {
+			p.record = f.ask(o.Source, c.choose(o).in(o.view))
+		} else {
+			p.record = f.removal(s.entry(p.slot))
 		}
 	}
-	f.encodeMissing()
+	f.codeAsked()
 	s.resolved = true
 }
 
-// takeCommon resolves the first choices, as long as a chooser would give them their
-// sources' common records and those are made. It returns their number.
-func takeCommon(plan []choice, snapshot uint64, chain snapshotSet) int {
-	needed := ^(^snapshotSet(0) >> chainAges[2])
-	if chain<<1&needed != needed {
-		return 0
-	}
+// takeCommon is resolve's fast path. It resolves the first choices, as long as a chain gives
+// them their sources' common records and those have been asked for. It returns their number.
+func (f *Snapshot) takeCommon(plan []choice) int {
+	needs, worker := chainSnapshots, f.Worker%MaxWorkers
 	for i := range plan {
 		o := plan[i].offer
-		if o.offered.at+1 != snapshot || o.offered.snapshots&needed != needed || o.fate != Present || o.view != (View{}) || o.Source.commonSnapshot != snapshot {
+		if o.offered.at+1 != f.Number || o.offered.snapshots>>1&needs != needs || o.fate != Present || o.view != (View{}) {
 			return i
 		}
-		plan[i].record = o.Source.common
+		r := f.find(o.Source, o.Source.common[worker])
+		if r == nil {
+			return i
+		}
+		plan[i].record = r
 	}
 	return len(plan)
-}
-
-func (e *Entry) encodeRemoval(f *Snapshot) record {
-	w, start := &f.arena, f.arena.Len()
-	w.Bits(uint64(e.fate), 2)
-	w.Uint(f.Number - e.since)
-	w.Bool(e.pin != nil)
-	if e.pin != nil {
-		w.Uint(e.pin.after)
-		w.Bool(e.pinned())
-		if e.pinned() {
-			w.Uint(f.Number - e.pin.snapshot)
-			e.Source.writeWhole(w, View{To: e.pin.to}, e.pin.row)
-		}
-	}
-	return f.finish(start, 0, removal)
 }

@@ -58,6 +58,7 @@ func (e *Entry) FirstSent() uint64 { return e.first }
 func (e *Entry) SetView(v View, snapshot uint64) {
 	if v != e.view {
 		e.wake(snapshot)
+		e.Source.History(v) // workers must find it made
 		e.view, e.wasPredictable = v, e.view.Predictable() || e.wasPredictable && e.acked[0] == 0
 		e.restart(snapshot)
 	}
@@ -125,8 +126,11 @@ func (e *Entry) unpin() { e.pin.snapshot, e.pin.row = 0, schema.Row{} }
 
 func (e *Entry) sleep() {
 	e.sender.awake[e.slot/64] &^= 1 << (e.slot % 64)
-	e.Source.sleepers = append(e.Source.sleepers, e)
-	e.asleep = int32(len(e.Source.sleepers))
+	s := e.Source
+	s.bedtime.Lock()
+	s.sleepers = append(s.sleepers, e)
+	e.asleep = int32(len(s.sleepers))
+	s.bedtime.Unlock()
 }
 
 func (e *Entry) wake(snapshot uint64) {

@@ -22,7 +22,7 @@ func (s *Sender) Finish(snapshot uint64, pinnedOnly bool, current func(*Source, 
 	finish := func(e *Entry) {
 		f.Begin(snapshot)
 		if r, due := e.lastRecord(&f, current); due {
-			s.Stream(f.section(e.slot, &r))
+			s.Stream(f.section(e.slot, r))
 		}
 	}
 	for e := range s.all() {
@@ -38,24 +38,26 @@ func (s *Sender) Finish(snapshot uint64, pinnedOnly bool, current func(*Source, 
 }
 
 // lastRecord returns a record that needs no baseline, unless the receiver lacks nothing.
-func (e *Entry) lastRecord(f *Snapshot, current func(*Source, View) schema.Row) (_ record, due bool) {
+func (e *Entry) lastRecord(f *Snapshot, current func(*Source, View) schema.Row) (_ *record, due bool) {
 	e.settle()
 	switch {
 	case e.fate != Present:
-		return e.encodeRemoval(f), !e.covered(e.acked)
+		return f.removal(e), !e.covered(e.acked)
 	case e.muted && e.pinned():
 		// It is out of range, so send only the state that events wait for.
-		e.Source.writeWhole(&f.arena, View{To: e.pin.to}, e.pin.row)
+		e.Source.writeWhole(&f.draft, View{To: e.pin.to}, e.pin.row)
 	case e.muted, e.once && e.acked[0] != 0:
-		return record{}, false
+		return nil, false
 	default:
 		row := current(e.Source, e.view)
 		if e.Has(row) {
-			return record{}, false
+			return nil, false
 		}
-		e.Source.writeWhole(&f.arena, e.view, row)
+		e.Source.writeWhole(&f.draft, e.view, row)
 	}
-	return f.finish(0, 0, whole), true
+	r := f.add()
+	f.finish(r, whole)
+	return r, true
 }
 
 // section returns a section that holds one record, for the reliable stream.

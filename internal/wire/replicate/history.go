@@ -3,7 +3,6 @@ package replicate
 import (
 	"math/bits"
 
-	"github.com/dunlin-net/dunlin/internal/wire/codec"
 	"github.com/dunlin-net/dunlin/internal/wire/schema"
 )
 
@@ -18,13 +17,17 @@ const (
 // A History holds the values that an entity has had in the last Window snapshots.
 // It stores a row only when the value changes. Its rows may be packed.
 type History struct {
-	last     uint64 // the snapshot of the newest row
-	views    [schema.Audiences]changes
-	born     uint64      // the snapshot of the first row
-	versions snapshotSet // up to last: the snapshots at which a row was stored
+	last  uint64 // the snapshot of the newest row
+	views [schema.Audiences]changes
+	ring
+}
 
+// A ring is a history's rows.
+type ring struct {
+	born       uint64      // the snapshot of the first row
+	versions   snapshotSet // up to the history's last: the snapshots at which a row was stored
+	size, head int         // the number of rows, and the index of the newest
 	rows       schema.Rows
-	size, head int // the ring's size, and the index of its newest row
 }
 
 // changes says when an entity changed, as one audience sees it.
@@ -34,7 +37,7 @@ type changes struct {
 }
 
 // places are the indexes of three baselines in a history's ring.
-type places [3]int
+type places [3]uint8
 
 // Newest returns the newest row, and false if there is none.
 func (h *History) Newest() (schema.Row, bool) {
@@ -56,30 +59,26 @@ func (h *History) At(snapshot uint64) (schema.Row, bool) {
 	if snapshot < h.born || h.rowsSince(snapshot) >= h.size {
 		return schema.Row{}, false
 	}
-	return h.rows.At(h.place(snapshot)), true
+	return h.rows.At(h.back(h.rowsSince(snapshot))), true
 }
 
 func (h *History) rowsSince(snapshot uint64) int {
 	return bits.OnesCount64(h.versions &^ (^uint64(0) >> (h.last - min(snapshot, h.last))))
 }
 
-// place returns where in the ring the value at a snapshot is.
-func (h *History) place(snapshot uint64) int {
-	i := h.head - h.rowsSince(snapshot)
+// back returns the place in the ring that is some rows before the newest.
+func (h *History) back(rows int) int {
+	i := h.head - rows
 	return i + h.size&(i>>63)
 }
 
-// places returns where the values of some ages are, at a snapshot.
-func (h *History) places(snapshot uint64, ages codec.Ages) (at places) {
-	unbroken := h.last == snapshot && ^h.versions>>((setSize-ages[2])%setSize) == 0 // a row for each snapshot
-	for i, age := range &ages {
-		at[i] = h.head - int(age)
-		if !unbroken {
-			at[i] = h.head - h.rowsSince(snapshot-uint64(age))
-		}
-		at[i] += h.size & (at[i] >> 63)
+// find sets where some baselines are, at a snapshot.
+func (h *History) find(at *places, snapshot uint64, b basis) {
+	x, y, z := int(b.age(0)), int(b.age(1)), int(b.age(2))
+	if unbroken := h.last == snapshot && ^h.versions>>(-z&63) == 0; !unbroken { // else there is a row for each snapshot
+		x, y, z = h.rowsSince(snapshot-uint64(x)), h.rowsSince(snapshot-uint64(y)), h.rowsSince(snapshot-uint64(z))
 	}
-	return at
+	at[0], at[1], at[2] = uint8(h.back(x)), uint8(h.back(y)), uint8(h.back(z))
 }
 
 func (h *History) after(place int) int {
@@ -90,16 +89,15 @@ func (h *History) after(place int) int {
 }
 
 // record stores the value at a snapshot, and reports whether it is a change.
-func (h *History) record(s *Shape, v View, snapshot uint64, row schema.Row) bool {
+func (h *History) record(s *Shape, v View, snapshot uint64, row *schema.Row) bool {
 	m := anyChange
-	if newest, ok := h.Newest(); ok {
-		m = s.meanings(v).compare(newest, row)
-		if m == 0 {
-			return false
-		}
-	}
 	if h.size == 0 {
 		h.born = snapshot
+	} else {
+		m = s.meanings(v).compare(h.rows.At(h.head), *row)
+	}
+	if m == 0 {
+		return false
 	}
 	passed := snapshot - h.last
 	h.last, h.versions = snapshot, h.versions>>passed|topBit
@@ -121,7 +119,7 @@ func (h *History) record(s *Shape, v View, snapshot uint64, row schema.Row) bool
 		h.grow(s.Stepped)
 	}
 	h.head = h.after(h.head)
-	h.rows.Set(h.head, row)
+	h.rows.Set(h.head, *row)
 	return true
 }
 

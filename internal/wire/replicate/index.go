@@ -23,8 +23,9 @@ const runOrder = 1
 
 // chainAges are the baselines that a section starts with: those of a chain.
 var (
-	chainAges  = codec.Choose(^uint64(0) >> 1)
-	chainBasis = basisOf(chainAges, View{})
+	chainAges      = codec.Choose(^uint64(0) >> 1)
+	chainBasis     = basisOf(chainAges)
+	chainSnapshots = chainBasis.snapshots()
 )
 
 // A form is the kind of a record.
@@ -67,11 +68,11 @@ func (x *indexWriter) op(op int) {
 func (x *indexWriter) imply(plan []choice, room int) (n, bits int) {
 	implied, ages := x.implied[:min(len(x.implied), len(plan))], x.ages
 	for ; n < len(implied); n++ {
-		c := &plan[n]
-		if c.slot != implied[n] || c.form != plain || c.basis&agesMask != ages || c.size > maxRecord || bits+int(c.size) > room {
+		r := plan[n].record
+		if plan[n].slot != implied[n] || r.form != plain || r.basis&agesMask != ages || r.size > maxRecord || bits+int(r.size) > room {
 			break
 		}
-		bits += int(c.size)
+		bits += int(r.size)
 	}
 	if n > 0 {
 		x.implied, x.run, x.next = x.implied[n:], x.run+n, implied[n-1]+1

@@ -16,13 +16,13 @@ type Meter func(shape *Shape, field *schema.Field, bits int)
 // record codes a record again, a field at a time.
 func (m Meter) record(f *Snapshot, c *choice) {
 	e := c.offer
-	shape, rest := e.Source.Shape, int(c.size)
-	if c.form != removal {
+	shape, rest := e.Source.Shape, int(c.record.size)
+	if c.record.form != removal {
 		h, l := e.Source.History(e.view), shape.Layout(e.view)
 		base := &codec.Baselines{Rows: [3]schema.Row{l.Zero, l.Zero, l.Zero}}
-		if c.form != whole {
-			at := h.places(f.Number, c.basis.ages())
-			base = f.baselines(h, c.basis, &at)
+		if c.record.form != whole {
+			f.aim(h, c.record)
+			base = &f.base
 		}
 		row, _ := h.Newest()
 		codec.Itemize(l, e.view.To, row, *base, func(g *schema.Group, bits int) {

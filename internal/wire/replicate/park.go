@@ -1,15 +1,19 @@
 package replicate
 
-import "github.com/dunlin-net/dunlin/internal/wire/schema"
+import (
+	"math"
+
+	"github.com/dunlin-net/dunlin/internal/wire/schema"
+)
 
 // Park ends an entry that has slept for so long that only its slot is worth remembering,
-// and returns that. The caller must Unpark it before anything happens to the entity, and
+// and returns that, if it and one more fit in 16 bits. The caller must Unpark it before anything happens to the entity, and
 // has Source.Rouse to tell it of a change.
-func (e *Entry) Park(snapshot uint64) (slot uint32, ok bool) {
-	if e.asleep == 0 || e.acked[0]+Window > snapshot || e.view != (View{}) || e.pin != nil || e.once || e.muted {
+func (e *Entry) Park(snapshot uint64) (slot uint16, ok bool) {
+	if e.asleep == 0 || e.acked[0]+Window > snapshot || e.view != (View{}) || e.pin != nil || e.once || e.muted || e.slot >= math.MaxUint16 {
 		return 0, false
 	}
-	source, slot := e.Source, e.slot
+	source, slot := e.Source, uint16(e.slot)
 	e.wake(snapshot)
 	e.sender.park(e)
 	source.rested = source.stepped.views[schema.All].changed
@@ -20,9 +24,9 @@ func (e *Entry) Park(snapshot uint64) (slot uint32, ok bool) {
 }
 
 // Unpark returns an entry, asleep, in place of one that was parked.
-func (s *Sender) Unpark(source *Source, slot uint32) *Entry {
+func (s *Sender) Unpark(source *Source, slot uint16) *Entry {
 	const longAgo = 1
-	e := s.unpark(slot,
+	e := s.unpark(uint32(slot),
 		Entry{shown: longAgo, first: longAgo, since: longAgo, sender: s},
 		offer{Source: source, acked: latest{source.rested, source.rested}, size: s.guess(source.Shape).wholeSize})
 	e.sleep()

@@ -28,6 +28,8 @@ type Receiver struct {
 	outage  outage
 	touched []*Track
 
+	implied  []uint32
+	listed   slotSet
 	listings []listing
 	decoded  []decoded
 	whole    schema.Row // scratch
@@ -108,12 +110,13 @@ func (c *Receiver) ReadPacket(r *bitio.Reader, snapshot uint64, p link.Packet) e
 	}
 	missed := uint8(min(max(uint64(p.Missed), c.outage.length(snapshot)), math.MaxUint8))
 	c.newest = max(c.newest, snapshot)
-	slots := c.lists.add(p.Seq, p.Seq-min(p.Seq, link.History), len(c.listings))
+	c.listed = c.listed[:0]
 	for i, l := range c.listings {
-		slots[i] = l.slot
+		c.listed = c.listed.with(l.slot)
 		c.decoded[i].sample.Missed = missed
 		c.apply(l, &c.decoded[i], snapshot)
 	}
+	c.lists.add(p.Seq, p.Seq-min(p.Seq, link.History), c.listed)
 	return nil
 }
 
@@ -134,7 +137,7 @@ func (c *Receiver) read(r *bitio.Reader, snapshot, seq uint64) error {
 	if !r.Bool() {
 		return r.Err()
 	}
-	var implied []uint32
+	var implied slotSet
 	if back := uint64(r.Small(runOrder, int(min(seq, maxReference)))); back != 0 {
 		var ok bool
 		implied, ok = c.lists.get(seq - back)
@@ -142,7 +145,8 @@ func (c *Receiver) read(r *bitio.Reader, snapshot, seq uint64) error {
 			return errBaseline
 		}
 	}
-	c.listings = readIndex(r, implied, c.listings)
+	c.implied = implied.appendTo(c.implied[:0])
+	c.listings = readIndex(r, c.implied, c.listings)
 	if n := len(c.listings); n > 0 && c.Slots > 0 && int(c.listings[n-1].slot) >= c.Slots {
 		return errors.New("a section has more entities than its sender may")
 	}

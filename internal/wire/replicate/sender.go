@@ -19,8 +19,6 @@ type Sender struct {
 	slots
 	backlog backlog
 
-	packets       [link.History]sentPacket
-	lists         slotLog
 	newestAck     uint64
 	arrived       frontier    // the end of that packet
 	heard         recent      // the snapshots of acknowledged packets
@@ -37,6 +35,10 @@ type Sender struct {
 	// Awaited is the number of entities, as of the last plan, that the
 	// receiver has yet to acknowledge for the first time.
 	Awaited int
+
+	// These are large, and come last so that the rest lies together.
+	lists   slotLog
+	packets [link.History]sentPacket
 }
 
 // Show starts sending an entity, from the coming snapshot. It returns nil if the
@@ -46,6 +48,7 @@ func (s *Sender) Show(source *Source, v View, snapshot uint64) *Entry {
 	if !ok {
 		return nil
 	}
+	source.History(v) // workers must find it made
 	e := s.fill(slot, Entry{shown: snapshot, since: snapshot, sender: s}, offer{Source: source, view: v})
 	e.wake(snapshot)
 	return e

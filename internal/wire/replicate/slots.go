@@ -26,10 +26,13 @@ type slots struct {
 	reused int // how many of spare have been reused
 }
 
-type spareSlot struct {
-	slot uint32
-	from uint64 // after this snapshot, no late packet can be about the slot's last entity
-}
+// A spareSlot is a slot, and a snapshot after which no late packet can be about its last entity.
+type spareSlot uint64
+
+func newSpareSlot(slot uint32, from uint64) spareSlot { return spareSlot(from*maxSlots + uint64(slot)) }
+
+func (s spareSlot) slot() uint32 { return uint32(s % maxSlots) }
+func (s spareSlot) from() uint64 { return uint64(s / maxSlots) }
 
 // entry returns the entry of a slot that has one.
 func (s *slots) entry(slot uint32) *Entry {
@@ -59,8 +62,8 @@ func (s *slots) all() iter.Seq[*Entry] {
 // take returns a slot that can be used from a snapshot, if there is one.
 func (s *slots) take(snapshot uint64) (slot uint32, ok bool) {
 	switch {
-	case s.reused < len(s.spare) && s.spare[s.reused].from < snapshot:
-		slot = s.spare[s.reused].slot
+	case s.reused < len(s.spare) && s.spare[s.reused].from() < snapshot:
+		slot = s.spare[s.reused].slot()
 		s.reused++
 		if s.reused > len(s.spare)/2 {
 			s.spare, s.reused = slices.Delete(s.spare, 0, s.reused), 0
@@ -103,7 +106,7 @@ func (s *slots) spareRoom() int { return 2 * entryBlock * s.held }
 
 // free ends an entry, and makes its slot spare.
 func (s *slots) free(e *Entry, snapshot uint64) {
-	s.spare = append(s.spare, spareSlot{e.slot, snapshot + lateness})
+	s.spare = append(s.spare, newSpareSlot(e.slot, snapshot+lateness))
 	s.vacate(e)
 }
 

@@ -1,31 +1,35 @@
 package replicate
 
 import (
+	"sync"
+
 	"github.com/dunlin-net/dunlin/internal/wire/bitio"
 	"github.com/dunlin-net/dunlin/internal/wire/codec"
+	"github.com/dunlin-net/dunlin/internal/wire/prefetch"
 	"github.com/dunlin-net/dunlin/internal/wire/schema"
 )
 
-// A Source is an entity as its senders share it: its history, and the records
+// A Source is an entity as its senders share it: its history, and where to find the records
 // that have been made of it in this snapshot.
 type Source struct {
-	// What every sender reads in every snapshot comes first, to share a cache line.
-	common         record // the record that most senders use: the public view, with a chain's baselines
-	commonSnapshot uint64
+	// What every sender reads comes first, to share a cache line.
+	common, others [MaxWorkers]uint32 // the numbers of its records, in each worker's snapshot
 	stepped        History
-	lists          [8]uint32 // the heads of the lists of its records in this snapshot
 
 	Shape *Shape
+	exact *History // nil until someone is shown it so
+
 	// Until the snapshot Pause, an unchanged value does not mean that the entity is at
 	// rest: the next value is still on its way from another peer.
-	Pause    uint64
-	Edited   uint64 // the last snapshot for which it was changed in a way that nobody predicts
-	ID       uint64
-	Data     any    // the caller's
-	Rouse    func() // if not nil, it is called at a change, to unpark the entries
-	rested   uint64 // the last change that those have
+	Pause  uint64
+	Edited uint64 // the last snapshot for which it was changed in a way that nobody predicts
+	ID     uint64
+	Data   any    // the caller's
+	Rouse  func() // if not nil, it is called at a change, to unpark the entries
+	rested uint64 // the last change that those have
+
 	sleepers []*Entry
-	exact    *History // nil until someone predicts it
+	bedtime  sync.Mutex // several workers may be adding to sleepers
 }
 
 // History returns the history at the precision of a view.
@@ -39,12 +43,31 @@ func (s *Source) History(v View) *History {
 	return s.exact
 }
 
+// CopyNewest sets a whole row to the newest at the precision of a view, or to zero if there is none.
+func (s *Source) CopyNewest(v View, row *schema.Row) {
+	if h := s.History(v); h.size == 0 {
+		row.Clear()
+	} else {
+		h.rows.CopyTo(row, h.head)
+	}
+}
+
 // Record notes the entity's value at a snapshot, at the precision of a view. It
 // must be called before the snapshot is sent, unless the value has not changed.
 func (s *Source) Record(v View, snapshot uint64, row schema.Row) {
-	if !s.History(v).record(s.Shape, v, snapshot, row) {
-		return
+	if s.Store(v, snapshot, &row) {
+		s.Wake(snapshot)
 	}
+}
+
+// Store is the part of Record that touches nothing but the source. It reports whether
+// the caller must Wake it.
+func (s *Source) Store(v View, snapshot uint64, row *schema.Row) (wake bool) {
+	return s.History(v).record(s.Shape, v, snapshot, row) && (s.Rouse != nil || len(s.sleepers) > 0)
+}
+
+// Wake has the senders that were up to date look at the source again.
+func (s *Source) Wake(snapshot uint64) {
 	if s.Rouse != nil {
 		s.Rouse()
 	}
@@ -52,6 +75,17 @@ func (s *Source) Record(v View, snapshot uint64, row schema.Row) {
 		s.sleepers[len(s.sleepers)-1].wake(snapshot)
 	}
 }
+
+// FetchRows starts to fetch the rows that Store will use.
+func (s *Source) FetchRows() {
+	if h := &s.stepped; h.size > 1 {
+		newest, next := h.rows.Numbers(h.head), h.rows.Numbers(h.after(h.head))
+		prefetch.Four(&newest[0], &newest[len(newest)-1], &next[0], &next[len(next)-1])
+	}
+}
+
+// fetch starts to fetch what finding its baselines will use.
+func (s *Source) fetch() { prefetch.Value(&s.stepped.ring) }
 
 // Eventful reports whether an audience sees a change in more than the entity's
 // movement, either in row or so recently that a receiver may lack it.

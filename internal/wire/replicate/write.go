@@ -11,6 +11,9 @@ import (
 // reference, and still accepts a late acknowledgement.
 const recentPackets = 48
 
+// Planned returns how many records are still to be written.
+func (s *Sender) Planned() int { return len(s.plan) }
+
 // More reports whether some of the plan is still to be written.
 func (s *Sender) More() bool { return len(s.plan) > 0 }
 
@@ -47,9 +50,10 @@ func (s *Sender) Write(w *bitio.Writer, f *Snapshot, seq, relied uint64, limit i
 // records that is, and their bits.
 func (s *Sender) writeIndex(f *Snapshot, seq uint64, room int) (n, body int) {
 	back, implied := s.reference(seq)
+	f.implied = implied.appendTo(f.implied[:0])
 	f.index.Reset()
 	f.index.Small(back, runOrder)
-	x := newIndexWriter(&f.index, implied)
+	x := newIndexWriter(&f.index, f.implied)
 	for {
 		run, bits := x.imply(s.plan[n:], room-f.index.Len()-body)
 		n, body = n+run, body+bits
@@ -57,15 +61,15 @@ func (s *Sender) writeIndex(f *Snapshot, seq uint64, room int) (n, body int) {
 			break
 		}
 		c := &s.plan[n]
-		if c.size > maxRecord && s.stream(f, c) {
+		if c.record.size > maxRecord && s.stream(f, c) {
 			s.plan = slices.Delete(s.plan, n, n+1)
 			continue
 		}
-		if f.index.Len()+body+int(c.size) > room {
+		if f.index.Len()+body+int(c.record.size) > room {
 			break
 		}
-		x.add(c.slot, &c.record)
-		n, body = n+1, body+int(c.size)
+		x.add(c.slot, c.record)
+		n, body = n+1, body+int(c.record.size)
 	}
 	x.op(opEnd)
 	return n, body
@@ -73,17 +77,32 @@ func (s *Sender) writeIndex(f *Snapshot, seq uint64, room int) (n, body int) {
 
 // noteOffers remembers what a packet holds.
 func (s *Sender) noteOffers(f *Snapshot, seq uint64, listed []choice) {
-	slots := s.lists.add(seq, s.newestAck-min(s.newestAck, recentPackets), len(listed))
-	snapshot, news := f.Number, s.Meter != nil
-	for i := range listed {
-		c := &listed[i]
-		o := c.offer
-		slots[i], o.size = c.slot, c.size
-		o.offered.add(snapshot)
-		if news || !o.usual || c.form == whole {
+	f.listed = f.listed.of(listed)
+	s.lists.add(seq, s.newestAck-min(s.newestAck, recentPackets), f.listed)
+	for len(listed) > 0 {
+		n := noteRoutine(listed, f.Number, s.Meter != nil)
+		if c := &listed[n-1]; s.Meter != nil || !c.routine() {
 			s.wrote(f, c)
 		}
+		listed = listed[n:]
 	}
+}
+
+// routine reports whether a choice's record needs no more bookkeeping than any other.
+func (c *choice) routine() bool { return c.offer.usual && c.record.form != whole }
+
+// noteRoutine notes the first choices as offered, up to and including one that is not routine,
+// and returns their number. A loop that calls nothing keeps its values in registers.
+func noteRoutine(listed []choice, snapshot uint64, justOne bool) int {
+	for i := range listed {
+		c := &listed[i]
+		c.offer.size = c.record.size
+		c.offer.offered.add(snapshot)
+		if justOne || !c.routine() {
+			return i + 1
+		}
+	}
+	return len(listed)
 }
 
 // rely works out the snapshots that the coming packet's chain holds in full.
@@ -103,8 +122,8 @@ func (s *Sender) wrote(f *Snapshot, c *choice) {
 	if e := s.entry(c.slot); e.first == 0 {
 		e.first = f.Number
 	}
-	if c.form == whole {
-		s.guess(c.offer.Source.Shape).wholeSize = c.size
+	if c.record.form == whole {
+		s.guess(c.offer.Source.Shape).wholeSize = c.record.size
 	}
 	if s.Meter != nil {
 		s.Meter.record(f, c)
@@ -115,26 +134,28 @@ func (s *Sender) wrote(f *Snapshot, c *choice) {
 // of its own. It must not depend on the chain, so it is coded again without. If it then
 // fits in a packet after all, stream returns false.
 func (s *Sender) stream(f *Snapshot, c *choice) bool {
-	if c.form != removal {
+	if c.record.form != removal {
+		f.records = slices.Grow(f.records, 1)
 		alone := s.chooser(c.slot, 0)
-		c.record = f.record(c.offer.Source, alone.choose(c.offer))
-		if c.size <= maxRecord {
+		c.record = f.ask(c.offer.Source, alone.choose(c.offer).in(c.offer.view))
+		f.codeAsked()
+		if c.record.size <= maxRecord {
 			return false
 		}
 	}
-	section, e := f.section(c.slot, &c.record), s.entry(c.slot)
+	section, e := f.section(c.slot, c.record), s.entry(c.slot)
 	s.wrote(f, c)
 	if s.Meter != nil {
-		s.Meter(nil, nil, 8*len(section)-int(c.size))
+		s.Meter(nil, nil, 8*len(section)-int(c.record.size))
 	}
-	e.streamed, e.streamedSnapshot, e.size, e.usual = s.Stream(section), f.Number, c.size, false
+	e.streamed, e.streamedSnapshot, e.size, e.usual = s.Stream(section), f.Number, c.record.size, false
 	s.streaming = append(s.streaming, e)
 	return true
 }
 
 // reference chooses the earlier packet whose slots the index implies: the
 // newest that spans the start of what is planned, else just the newest.
-func (s *Sender) reference(seq uint64) (back int, slots []uint32) {
+func (s *Sender) reference(seq uint64) (back int, slots slotSet) {
 	if len(s.plan) == 0 {
 		return 0, nil
 	}
@@ -148,7 +169,7 @@ func (s *Sender) reference(seq uint64) (back int, slots []uint32) {
 		if len(list) == 0 || old < s.relied && !s.packets[old%link.History].acked {
 			continue
 		}
-		if list[0] <= wanted && wanted <= list[len(list)-1] {
+		if list.spans(wanted) {
 			return int(seq - old), list
 		}
 		if back == 0 {

@@ -5,7 +5,23 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unsafe"
+
+	"github.com/dunlin-net/dunlin/geom"
 )
+
+// Position returns the position of the struct at p, if it has one. It is quicker than Place.
+func (b *Binding) Position(p unsafe.Pointer) (geom.Vec3, bool) {
+	switch o := b.place.pos; {
+	case o == nil:
+		return geom.Vec3{}, false
+	case o.Kind == Vec2:
+		at := (*geom.Vec2)(unsafe.Add(p, o.offset))
+		return geom.Vec3{X: at.X, Y: at.Y}, true
+	default:
+		return *(*geom.Vec3)(unsafe.Add(p, o.offset)), true
+	}
+}
 
 // A role is a part that one field plays in placing an entity. Names are in lower case.
 type role struct {

@@ -35,26 +35,31 @@ func completeQuat(lanes []int64, unitSquared int64) {
 
 // quantizeQuat sets the lanes from q, whose parts are finite.
 func quantizeQuat(lanes []int64, q *[4]float64, perUnit float64, unitSquared int64) {
-	largest := 0
-	for i := 1; i < 4; i++ {
-		if math.Abs(q[i]) > math.Abs(q[largest]) {
-			largest = i
-		}
-	}
-	length := math.Sqrt(q[0]*q[0] + q[1]*q[1] + q[2]*q[2] + q[3]*q[3])
-	if length == 0 || math.IsInf(length, 0) {
+	factor, squared := perUnit, q[0]*q[0]+q[1]*q[1]+q[2]*q[2]+q[3]*q[3]
+	switch {
+	case squared == 0 || squared > math.MaxFloat64:
 		clear(lanes[:quatLanes])
 		return
+	case math.Abs(squared-1) >= 2*unitSlack: // else each part that is sent is within half a step of the owner's
+		factor /= math.Sqrt(squared)
 	}
-	if math.Abs(length-1) < unitSlack {
-		length = 1 // so that each part that is sent is within half a step of the owner's
-	}
-	factor := math.Copysign(perUnit/length, q[largest])
+	largest := largestPart(q)
+	factor = math.Copysign(factor, q[largest])
+	parts := (*[quatLanes]int64)(lanes)
 	for i, v := range q {
-		lanes[i] = int64(math.RoundToEven(v * factor))
+		parts[i] = int64(math.RoundToEven(v * factor))
 	}
-	lanes[4] = int64(largest + 1)
+	parts[4] = int64(largest + 1)
 	completeQuat(lanes, unitSquared)
+}
+
+// largestPart returns the index of the first of the largest parts. It has no branch, which
+// would usually go wrong: without their signs, floats are ordered as their bits are.
+func largestPart(q *[4]float64) uint64 {
+	size := func(i int) int64 { return int64(math.Float64bits(q[i]) &^ (1 << 63)) }
+	above := func(a, b int64) uint64 { return uint64(b-a) >> 63 }
+	low, high := above(size(1), size(0)), 2+above(size(3), size(2))
+	return low + (high-low)*above(size(int(high&3)), size(int(low)))
 }
 
 func quatValue(lanes []int64, step float64) geom.Quat {

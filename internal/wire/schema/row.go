@@ -72,7 +72,22 @@ func (b *Rows) Set(i int, r Row) {
 		p.rows[i] = p.layout.Pack(p.rows[i], r)
 		return
 	}
-	b.At(i).Set(r)
+	copy(b.all.Nums[i*b.nums:][:b.nums], r.Nums)
+	if b.texts > 0 {
+		copy(b.all.Texts[i*b.texts:][:b.texts], r.Texts)
+	}
+}
+
+// CopyTo copies row i into a whole row.
+func (b *Rows) CopyTo(r *Row, i int) {
+	if p := b.packed; p != nil {
+		p.layout.UnpackTo(*r, p.rows[i])
+		return
+	}
+	copy(r.Nums, b.all.Nums[i*b.nums:])
+	if b.texts > 0 {
+		copy(r.Texts, b.all.Texts[i*b.texts:])
+	}
 }
 
 // At returns row i.
@@ -84,8 +99,27 @@ func (b *Rows) At(i int) Row {
 	return Row{b.all.Nums[num : num+b.nums], b.all.Texts[text : text+b.texts]}
 }
 
-// First returns something to read, to bring row i into the cache. The row must have a number.
+// First returns the first number of row i, for fetching. Of packed rows, it returns any number.
 func (b *Rows) First(i int) *int64 { return &b.all.Nums[i*b.nums] }
+
+// Numbers returns the numbers of row i.
+func (b *Rows) Numbers(i int) []int64 {
+	if b.packed != nil {
+		return b.packed.rows[i].Nums
+	}
+	return b.all.Nums[i*b.nums:][:b.nums]
+}
+
+// Point sets four rows at once: one to row i, and three to others. At takes several times as long.
+func (b *Rows) Point(r *Row, others *[3]Row, i int, at *[3]uint8) {
+	if b.packed != nil || b.texts != 0 || len(r.Texts)+len(others[0].Texts)+len(others[1].Texts)+len(others[2].Texts) != 0 {
+		*r, others[0], others[1], others[2] = b.At(i), b.At(int(at[0])), b.At(int(at[1])), b.At(int(at[2]))
+		return
+	}
+	all, n := b.all.Nums, b.nums
+	row := func(i int) []int64 { return all[i*n : i*n+n : i*n+n] }
+	r.Nums, others[0].Nums, others[1].Nums, others[2].Nums = row(i), row(int(at[0])), row(int(at[1])), row(int(at[2]))
+}
 
 // NewRow returns a zero row.
 func (l *Layout) NewRow() Row { return l.Reuse(Row{}) }

@@ -78,7 +78,7 @@ func delta(t *testing.T, table *world.Table, view replicate.View, ages codec.Age
 	l, base := table.Shape.Layout(view), &codec.Baselines{Rows: baselines}
 	base.SetAges(ages)
 	var w bitio.Writer
-	woken := codec.Write(&w, l, view.To, row, base)
+	woken := codec.Write(&w, l, view.To, &row, base)
 	got := l.NewRow()
 	readBack(t, &w, func(r *bitio.Reader) { codec.Read(r, l, view.To, got, base, woken) })
 	sameRow(t, got, row)

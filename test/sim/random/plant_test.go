@@ -19,7 +19,7 @@ var bugs = map[string]struct{ file, right, wrong string }{
 	"deploys: a field is not carried":            {"core/checkpoint/revival.go", "v.Carried.Fields[e.ID] = filled.Rest", "_ = e"},
 	"deploys: an owner's zeros undo a rollback":  {"core/host/rebuild.go", "e.NextTerm(world.BuildTerm)", "_ = e"},
 	"endings: the last state is not sent":        {"wire/replicate/finish.go", "if e.Has(row) {", "if true {"},
-	"baselines: any record sent is relied on":    {"wire/replicate/basis.go", "o.offered.upTo(c.snapshot)&c.trusted", "o.offered.upTo(c.snapshot)>>1"},
+	"baselines: any record sent is relied on":    {"wire/replicate/basis.go", "o.offered.upTo(c.snapshot) & c.trusted", "o.offered.upTo(c.snapshot) >> 1"},
 	"baselines: a value is known past a change":  {"wire/replicate/basis.go", "same := ^changes", "same := ^(changes & 0)"},
 	"relay: a change of input is not sent":       {"core/host/relayed.go", "from = x.relayed.changedAfter(s.Relayed)", "from = 0"},
 	"replay: the set's contacts are left out":    {"core/rollback/rollback.go", "if m.moved {\n\t\t\ts.moved", "if m.moved && first {\n\t\t\ts.moved"},

@@ -13,6 +13,7 @@ import (
 	"github.com/dunlin-net/dunlin/geom"
 	"github.com/dunlin-net/dunlin/server"
 	"github.com/dunlin-net/dunlin/simtest"
+	"github.com/dunlin-net/dunlin/test/sim/stage"
 )
 
 // A play is one random game, with what the test knows of it apart from Dunlin.
@@ -42,6 +43,7 @@ type play struct {
 	lastPages   map[dunlin.ID]int // of diaries that have gone
 	undelivered map[dunlin.PlayerID]bool
 
+	workers  int
 	hasArena bool
 	racing   bool // so the room freezes no puck, which no client could foresee
 
@@ -60,6 +62,7 @@ func newPlay(t *testing.T, seed uint64) *play {
 		build: builds[0], buttons: map[dunlin.PlayerID]dunlin.ID{}, lastPages: map[dunlin.ID]int{}, undelivered: map[dunlin.PlayerID]bool{},
 	}
 	p.errands = errands{putOff: map[*dunlin.World][]func(){}, crashed: map[*server.Room]bool{}}
+	p.workers = 1 + int(seed%5)/3
 	p.crashes, p.busy = seed%4 == 3, true
 	p.hasArena, p.claims = seed%3 == 0, map[ownership]*claim{}
 	rates := pick(p, [][2]int{{60, 30}, {60, 30}, {60, 60}, {30, 30}, {60, 20}})
@@ -85,6 +88,7 @@ func pick[T any](p *play, from []T) (item T) {
 func (p *play) rules(room *server.Room) {
 	p.room, p.ids = room, nil
 	p.host().Entities.Witness = registrar{p}
+	stage.ShareAmong(room, p.workers)
 	room.OnJoin(placeNewcomer)
 	room.OnJoin(p.giveButton)
 	room.OnWarning(p.warned)
