@@ -16,7 +16,7 @@ import (
 )
 
 // MaxPlayers is the most players in a room, with its bots.
-const MaxPlayers = 4096
+const MaxPlayers = interest.MaxViewers
 
 const (
 	// awayAfter is how long a client is silent before the rules hear of it.

@@ -194,6 +194,9 @@ func (r *restorer) confine(e *world.Entity) {
 
 func (r *restorer) restorePlayers() error {
 	mismatch := errors.New("its players do not match their entities")
+	if len(r.from.Players) > MaxPlayers {
+		return fmt.Errorf("it has %d players, and a room holds at most %d", len(r.from.Players), MaxPlayers)
+	}
 	var last world.PlayerID
 	for _, saved := range r.from.Players {
 		state := r.world.Roster.Player(saved.ID)

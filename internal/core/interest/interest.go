@@ -42,8 +42,8 @@ func New(w *world.World) *Map {
 // ViewersOf yields the viewers that have been shown a subject.
 func (m *Map) ViewersOf(s *Subject) iter.Seq[*Viewer] {
 	return func(yield func(*Viewer) bool) {
-		for _, v := range m.viewers {
-			if v != nil && v.Has(s) && !yield(v) {
+		for index := range s.seenBy.all {
+			if !yield(m.viewers[index]) {
 				return
 			}
 		}
@@ -257,7 +257,7 @@ func (m *Map) refresh(v *Viewer, s *Subject) {
 	}
 }
 
-// Add adds a viewer.
+// Add adds a viewer, of which there may be MaxViewers.
 func (m *Map) Add(v *Viewer) {
 	v.index = slices.Index(m.viewers, nil)
 	if v.index < 0 {
@@ -271,12 +271,12 @@ func (m *Map) Add(v *Viewer) {
 // Remove removes a viewer.
 func (m *Map) Remove(v *Viewer) {
 	for _, w := range v.watches {
-		w.subject.seenBy[v.index/64] &^= 1 << (v.index % 64)
+		w.subject.seenBy.remove(v.index)
 	}
 	m.eachPlayer(func(s *Subject) {
 		if v.isParked(s) {
 			s.parked[v.index] = 0
-			s.seenBy[v.index/64] &^= 1 << (v.index % 64)
+			s.seenBy.remove(v.index)
 		}
 	})
 	m.grid.leave(v)

@@ -7,7 +7,7 @@ const lingerSeconds = 0.25
 
 // judge makes the viewer's sender agree with the rules about one subject.
 func (m *Map) judge(v *Viewer, s *Subject, u urgency) {
-	s.makeRoom(len(m.viewers)) // grow it now, so that coming into sight does not allocate
+	s.seenBy.reserve(len(m.viewers))
 	switch has, verdict := v.Has(s), m.Rules.verdict(v, s); {
 	case !has && verdict == visible:
 		m.add(v, s)

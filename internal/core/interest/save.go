@@ -1,10 +1,6 @@
 package interest
 
-import (
-	"slices"
-
-	"github.com/dunlin-net/dunlin/internal/wire/replicate"
-)
+import "github.com/dunlin-net/dunlin/internal/wire/replicate"
 
 // Range returns the limit on sight, or 0.
 func (m *Map) Range() float64 { return m.Rules.reach }
@@ -13,7 +9,7 @@ func (m *Map) Range() float64 { return m.Rules.reach }
 func (v *watchlist) Index() int { return v.index }
 
 // SeenBy returns a bit for each viewer that has the subject.
-func (s *Subject) SeenBy() []uint64 { return slices.Clone(s.seenBy) }
+func (s *Subject) SeenBy() []uint64 { return s.seenBy.expand() }
 
 // Show gives a viewer a subject that it had before the room was restored. Frozen entities
 // need this, since some are never shown afresh. It returns nil if there is no slot.

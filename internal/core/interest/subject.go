@@ -12,9 +12,9 @@ type Subject struct {
 
 	spot   spot
 	due    urgency
-	cell   *cell    // nil unless there is a range, and it is somewhere
-	mark   int      // its index in the cell's marks
-	seenBy []uint64 // a bit for each viewer
+	cell   *cell // nil unless there is a range, and it is somewhere
+	mark   int   // its index in the cell's marks
+	seenBy viewerSet
 	parked []uint16 // by viewer: its slot plus one, if the pair is parked
 	pushes []push
 
@@ -31,13 +31,6 @@ const (
 	doubtful         // who may see it, at any distance
 	changed          // who may see it, and which of its fields
 )
-
-// makeRoom gives seenBy a bit for each of some viewers.
-func (s *Subject) makeRoom(viewers int) {
-	if more := (viewers+63)/64 - len(s.seenBy); more > 0 {
-		s.seenBy = append(s.seenBy, make([]uint64, more)...)
-	}
-}
 
 // subjects holds each entity's subject, and the queue of those that are due to be judged.
 type subjects struct {

@@ -37,15 +37,14 @@ type eye struct {
 	cells  []*cell
 }
 
-// Place returns a number by which viewers sort next to those who see what they do: the cell
-// of the grid, row by row. It is 0 in a room without a range.
+// Place returns a number by which viewers sort next to those who see what they do. It runs
+// through the grid in strips that are as wide as a view. It is 0 in a room without a range.
 func (v *Viewer) Place() uint64 {
-	const half = 1 << 15
-	cell := v.eye.centre
 	if len(v.eye.cells) == 0 {
 		return 0
 	}
-	return uint64(uint16(cell[0]+half))<<32 | uint64(uint16(cell[2]+half))<<16 | uint64(uint16(cell[1]+half))
+	along := func(axis int) uint64 { return uint64(uint16(v.eye.centre[axis] + 1<<15)) }
+	return along(0)/3<<48 | along(2)<<32 | along(0)<<16 | along(1)
 }
 
 // A watchlist is the subjects that a viewer has, and what it lately had of them.
@@ -78,9 +77,7 @@ type watch struct {
 }
 
 // Has reports whether the viewer has been shown a subject.
-func (v *watchlist) Has(s *Subject) bool {
-	return v.index/64 < len(s.seenBy) && s.seenBy[v.index/64]&(1<<(v.index%64)) != 0
-}
+func (v *watchlist) Has(s *Subject) bool { return s.seenBy.has(v.index) }
 
 // watch returns the watch of a subject that the viewer has. It is good until the next call.
 func (v *Viewer) watch(s *Subject) *watch {
@@ -94,8 +91,7 @@ func (v *Viewer) add(s *Subject, view replicate.View, snapshot uint64) {
 		v.Stale = true // try again when removals have freed some slots
 		return
 	}
-	s.makeRoom(v.index + 1)
-	s.seenBy[v.index/64] |= 1 << (v.index % 64)
+	s.seenBy.add(v.index)
 	v.places[s], v.watches = len(v.watches), append(v.watches, watch{subject: s, entry: entry, since: snapshot})
 	v.leaving = slices.Grow(v.leaving, max(cap(v.watches)/2-len(v.leaving), 0))
 	v.follow(&v.watches[len(v.watches)-1], snapshot)
@@ -108,7 +104,7 @@ func (v *watchlist) drop(w *watch, fate replicate.Fate, snapshot uint64) {
 	v.logSight(w, snapshot)
 	v.linger(w, 0, snapshot)
 	w.entry.Remove(fate, snapshot)
-	w.subject.seenBy[v.index/64] &^= 1 << (v.index % 64)
+	w.subject.seenBy.remove(v.index)
 	v.unwatch(w)
 }
 

@@ -69,13 +69,19 @@ func (s *Sender) Lost(seq uint64) {
 	}
 }
 
+// A streamedRecord is one that has gone by the reliable stream.
+type streamedRecord struct {
+	entry         *Entry
+	snapshot, end uint64
+}
+
 // Streamed notes that the receiver has read the reliable stream up to the given place.
 func (s *Sender) Streamed(end uint64) {
 	done := 0
-	for ; done < len(s.streaming) && s.streaming[done].streamed <= end; done++ {
-		e := s.streaming[done]
-		e.streamed = 0
-		e.ack(e.streamedSnapshot)
+	for ; done < len(s.streaming) && s.streaming[done].end <= end; done++ {
+		r := &s.streaming[done]
+		r.entry.streamed = false
+		r.entry.ack(r.snapshot)
 	}
 	s.streaming = slices.Delete(s.streaming, 0, done)
 }
@@ -101,9 +107,9 @@ func (e *Entry) settle() {
 }
 
 // sent returns the newest snapshots whose records are acknowledged, or may yet be.
-func (o *offer) sent() latest {
-	l := o.acked
-	for _, snapshot := range o.offered.latest(o.offered.at) {
+func (e *Entry) sent() latest {
+	l := e.acked
+	for _, snapshot := range e.offered.latest(e.offered.at) {
 		l.add(snapshot)
 	}
 	return l

@@ -72,15 +72,18 @@ func (s *Sender) trusted(slot uint32, chain snapshotSet) snapshotSet {
 // tookIdeal notes that the last entity has the ideal baselines.
 func (c *chooser) tookIdeal() { c.ages, c.got, c.basis = c.ideal, 0, 0 }
 
-// choose returns the ages of an entity's baselines.
-func (c *chooser) choose(o *offer) basis {
+// choose returns the ages of an entity's baselines. It seldom reads the entry.
+func (c *chooser) choose(o *offer, e *Entry) basis {
 	got := o.offered.upTo(c.snapshot) & c.trusted
 	if got&c.needs == c.needs {
 		c.tookIdeal()
 		return c.ideal
 	}
 	h := o.Source.History(o.view)
-	got |= min(o.acked[0], 1) << 63 >> (c.snapshot - o.acked[0])
+	if got&window == 0 || !o.usual {
+		// What came by the stream, or was had all through a long rest, may be past the frontier.
+		got |= min(e.acked[0], 1) << 63 >> (c.snapshot - e.acked[0])
+	}
 	if changes := h.views[o.view.To].snapshots >> (c.snapshot - h.last); got != c.got || changes != c.changes {
 		c.got, c.changes = got, changes
 		c.basis = c.best()
@@ -137,7 +140,7 @@ func (s *Sender) resolve(f *Snapshot) {
 			c.trusted, frontier = s.trusted(p.slot, s.chain), maxSlots
 		}
 		if o.fate == Present {
-			p.record = f.ask(o.Source, c.choose(o).in(o.view))
+			p.record = f.ask(o.Source, c.choose(o, s.entry(p.slot)).in(o.view))
 		} else {
 			p.record = f.removal(s.entry(p.slot))
 		}

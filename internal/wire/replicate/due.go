@@ -14,10 +14,10 @@ import (
 // Most entries that are awake are plain updates. So all are first taken to be, in loops that call
 // nothing and can wait for much memory at once, and then the exceptions are put right.
 func (s *Sender) gather(f *Snapshot) (total, predicted int) {
-	due := f.plans[:f.kept]
+	due := slices.Grow(f.plans[:f.kept], s.mostAwake())
 	for word, slots := range s.awake {
 		if start, n := len(due), bits.OnesCount64(slots); n > 0 {
-			due = slices.Grow(due, n)[:start+n]
+			due = due[:start+n]
 			total += s.blocks[word].propose(due[start:], slots, uint32(word*entryBlock))
 		}
 	}
@@ -43,6 +43,17 @@ func (s *Sender) gather(f *Snapshot) (total, predicted int) {
 	}
 	f.plans = due[:f.kept+kept+copy(plan[kept:], plan[from:])]
 	return total, predicted
+}
+
+// mostAwake returns a bound on how many entries are awake. It counts by their blocks, and so
+// waits for all of those to be fetched at once.
+func (s *Sender) mostAwake() (n int) {
+	for word, slots := range s.awake {
+		if slots != 0 {
+			n += s.blocks[word].used
+		}
+	}
+	return n
 }
 
 // propose makes each of some slots an update, and returns a guess at their bits.
@@ -90,7 +101,7 @@ func (s *Sender) consider(e *Entry, snapshot uint64) (size int32, class uint8, d
 		s.still = false // the receiver goes by its last exact sample until it hears otherwise
 	}
 	switch {
-	case e.streamed != 0 || e.muted:
+	case e.streamed || e.muted:
 		return 0, 0, false
 	case e.fate != Present:
 		if e.covered(e.acked) {

@@ -6,29 +6,30 @@ import "github.com/dunlin-net/dunlin/internal/wire/schema"
 // the entry sleeps: the sender skips it until its source changes and wakes it.
 type Entry struct {
 	*offer
-	once  bool // see Restart
-	muted bool
+	slot   uint32
+	asleep int32 // its index among its source's sleepers, counted from 1
+
+	once     bool // see Restart
+	muted    bool
+	streamed bool // a record of it is in the stream
 	// wasPredictable is set if the receiver may have been predicting it when its view last changed.
 	wasPredictable bool
-	slot           uint32
-	asleep         int32 // its index among its source's sleepers, counted from 1
 
 	shown uint64 // the snapshot at which it was first due
 	first uint64 // the snapshot of the first record of it that was sent, or 0
 	since uint64 // the snapshot of its last fresh start: shown, seen anew, or removed
+	acked latest // the newest acknowledged snapshots, as of the last call to settle
 	pin   *pin
-
-	streamed, streamedSnapshot uint64 // if a record is in the stream: where it ends, and its snapshot
 
 	sender *Sender
 }
 
 // An offer is the part of an entry that an ordinary update needs. A sender keeps its
-// offers in arrays of their own, since it runs through them in every snapshot.
+// offers in arrays of their own, since it runs through them in every snapshot, and in a large
+// room the time for that goes by their size.
 type offer struct {
 	Source  *Source
 	offered recent // the snapshots at which a record went, and is not known to be lost
-	acked   latest // the newest acknowledged snapshots, as of the last call to settle
 	size    int32  // bits in its last record
 	view    View
 	fate    Fate

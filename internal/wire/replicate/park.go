@@ -27,8 +27,8 @@ func (e *Entry) Park(snapshot uint64) (slot uint16, ok bool) {
 func (s *Sender) Unpark(source *Source, slot uint16) *Entry {
 	const longAgo = 1
 	e := s.unpark(uint32(slot),
-		Entry{shown: longAgo, first: longAgo, since: longAgo, sender: s},
-		offer{Source: source, acked: latest{source.rested, source.rested}, size: s.guess(source.Shape).wholeSize})
+		Entry{shown: longAgo, first: longAgo, since: longAgo, acked: latest{source.rested, source.rested}, sender: s},
+		offer{Source: source, size: s.guess(source.Shape).wholeSize})
 	e.sleep()
 	return e
 }

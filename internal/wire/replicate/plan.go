@@ -77,7 +77,8 @@ func (s *Sender) ration(f *Snapshot, budget int) {
 		last := c.offer.offered.newest()
 		unsent := last == 0 && c.class == newcomer
 		if last == 0 {
-			last = max(c.offer.acked[0], s.entry(c.slot).since)
+			e := s.entry(c.slot)
+			last = max(e.acked[0], e.since)
 		}
 		score := float64(f.Number + 1 - last)
 		if unsent {

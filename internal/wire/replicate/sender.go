@@ -27,7 +27,7 @@ type Sender struct {
 	chain         snapshotSet // the snapshots that were sent wholly within the chain
 	chainSnapshot uint64
 	guesses       []guess // by shape
-	streaming     []*Entry
+	streaming     []streamedRecord
 	still         bool     // the receiver has all that it predicts, as it is in this snapshot
 	plan          []choice // what is left to write of this snapshot
 	resolved      bool     // the plan has its records

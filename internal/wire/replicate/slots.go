@@ -9,10 +9,10 @@ import (
 const entryBlock = 64
 
 type block struct {
-	offers  [entryBlock]offer
-	entries [entryBlock]Entry
 	used    int  // how many of its slots have an entry
 	parks   bool // one of its slots has been parked, so the block goes when it is empty
+	offers  [entryBlock]offer
+	entries [entryBlock]Entry
 }
 
 // slots holds a sender's entries. A slot is spare, has an entry, or is parked: it still

@@ -137,7 +137,7 @@ func (s *Sender) stream(f *Snapshot, c *choice) bool {
 	if c.record.form != removal {
 		f.records = slices.Grow(f.records, 1)
 		alone := s.chooser(c.slot, 0)
-		c.record = f.ask(c.offer.Source, alone.choose(c.offer).in(c.offer.view))
+		c.record = f.ask(c.offer.Source, alone.choose(c.offer, s.entry(c.slot)).in(c.offer.view))
 		f.codeAsked()
 		if c.record.size <= maxRecord {
 			return false
@@ -148,8 +148,8 @@ func (s *Sender) stream(f *Snapshot, c *choice) bool {
 	if s.Meter != nil {
 		s.Meter(nil, nil, 8*len(section)-int(c.record.size))
 	}
-	e.streamed, e.streamedSnapshot, e.size, e.usual = s.Stream(section), f.Number, c.record.size, false
-	s.streaming = append(s.streaming, e)
+	e.streamed, e.size, e.usual = true, c.record.size, false
+	s.streaming = append(s.streaming, streamedRecord{e, f.Number, s.Stream(section)})
 	return true
 }
 
