@@ -152,14 +152,14 @@ func (s *Sender) resolve(f *Snapshot) {
 // takeCommon is resolve's fast path. It resolves the first choices, as long as a chain gives
 // them their sources' common records and those have been asked for. It returns their number.
 func (f *Snapshot) takeCommon(plan []choice) int {
-	needs, worker := chainSnapshots, f.Worker%MaxWorkers
+	common, needs, worker := chainBasis, chainSnapshots, f.Worker%MaxWorkers
 	for i := range plan {
 		o := plan[i].offer
 		if o.offered.at+1 != f.Number || o.offered.snapshots>>1&needs != needs || o.fate != Present || o.view != (View{}) {
 			return i
 		}
 		r := f.find(o.Source, o.Source.common[worker])
-		if r == nil {
+		if r == nil || r.basis != common {
 			return i
 		}
 		plan[i].record = r

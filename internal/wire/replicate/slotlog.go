@@ -91,7 +91,8 @@ func (l *slotLog) makeRoom(oldest uint64, n int) {
 	if used := len(kept) + n; cap(memory) < used*3/2 || cap(memory) > 6*used+64 {
 		memory = make(slotSet, 0, 3*used)
 	}
-	l.words, l.dropped = append(memory, kept...), keep
+	memory = append(memory, kept...)
+	l.words, l.dropped = memory, keep
 }
 
 func (l *slotLog) get(seq uint64) (slotSet, bool) {

@@ -20,7 +20,7 @@ type Snapshot struct {
 
 	records []record
 	earlier uint32       // how many the snapshots before had, so that each record has a number of its own
-	coded   int          // how many of those have their bits
+	coded   int          // how many records have their bits
 	arena   bitio.Writer // holds the records that are longer than a word
 
 	plans []choice
@@ -35,7 +35,7 @@ type scratch struct {
 	row      schema.Row
 	base     codec.Baselines
 	ages     basis // of base
-	doubtful []int // indexes in plans
+	doubtful []int // indexes in its plan
 	index    bitio.Writer
 	implied  []uint32
 	listed   slotSet
@@ -68,7 +68,7 @@ type record struct {
 }
 
 // find returns the record of a source that has some number, or nil. The number may be left
-// over from another snapshot.
+// over from another snapshot, or never set, so the record may have any basis.
 func (f *Snapshot) find(s *Source, number uint32) *record {
 	if i := uint(number - f.earlier); i < uint(len(f.records)) && f.records[i].source == s {
 		return &f.records[i]
@@ -92,7 +92,8 @@ func (f *Snapshot) ask(s *Source, b basis) *record {
 	s.fetch()
 	*link = f.earlier + uint32(len(f.records))
 	r := f.add()
-	r.source, r.basis, r.branches = s, b, [2]uint32{f.earlier - 1, f.earlier - 1}
+	none := f.earlier - 1
+	r.source, r.basis, r.branches = s, b, [2]uint32{none, none}
 	return r
 }
 

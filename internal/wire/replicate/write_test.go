@@ -1,6 +1,7 @@
 package replicate
 
 import (
+	"bytes"
 	"reflect"
 	"strings"
 	"testing"
@@ -92,4 +93,27 @@ func TestAChainThatStartsWithinASnapshotReliesOnNoneOfIt(t *testing.T) {
 	x.plan(page{N: 300})
 	x.deliver(x.write(3))
 	x.want(300)
+}
+
+func TestAWorkersFirstRecordIsNotTakenForTheCommonOne(t *testing.T) {
+	sections := func(newcomerFirst bool) []byte {
+		x := newExchange(t)
+		for n := range 6 {
+			x.plan(page{N: 2 + n})
+			x.deliver(x.write(1))
+		}
+		x.snapshot = Snapshot{Number: x.snapshot.Number, Worker: 1}
+		x.plan(page{N: 300})
+		if newcomerFirst {
+			var newcomer Sender
+			x.snapshot.KeepPlan()
+			newcomer.Show(&x.source, View{To: schema.Owner}, x.snapshot.Number)
+			newcomer.Plan(&x.snapshot, 1<<20)
+			newcomer.Write(new(bitio.Writer), &x.snapshot, 1, 1, 8*link.MaxPacket)
+		}
+		return x.write(1)
+	}
+	if alone, second := sections(false), sections(true); !bytes.Equal(alone, second) {
+		t.Errorf("the sender writes %x after another, and %x alone", second, alone)
+	}
 }
