@@ -66,6 +66,15 @@ func (g *grid) crossed(was, now float64) bool {
 	return (was <= g.inner) != (now <= g.inner) || (was <= g.outer) != (now <= g.outer)
 }
 
+// matters reports whether a crossing can change a verdict. What a viewer has goes by the outer
+// edge, and anything else by coming inside the inner.
+func (g *grid) matters(was, now float64, has bool) bool {
+	if has {
+		return (was <= g.outer) != (now <= g.outer)
+	}
+	return now <= g.inner
+}
+
 // firstForParent reports whether a viewer has yet to judge a parent in a snapshot, and notes
 // that it now does. A verdict takes in all the children, so it is not made again for each.
 func (g *grid) firstForParent(v *Viewer, parent world.ID, snapshot uint64) bool {

@@ -46,7 +46,8 @@ func (m *Map) scan(v *Viewer) {
 	from, to := v.eye.judged, v.eye.at
 	for _, c := range v.eye.cells {
 		for i := range c.marks {
-			if l := &c.marks[i]; m.grid.crossed(squaredDistance(l.at, from), squaredDistance(l.at, to)) {
+			l := &c.marks[i]
+			if was, now := squaredDistance(l.at, from), squaredDistance(l.at, to); m.grid.crossed(was, now) && m.grid.matters(was, now, v.Has(l.subject)) {
 				m.judgeWithParents(v, l.subject)
 			}
 		}
@@ -60,7 +61,8 @@ func (m *Map) followSubject(s *Subject) {
 	from, to := before.marks[s.mark].at, s.spot.judged
 	meet := func(c *cell) {
 		for _, i := range c.viewers {
-			if eye := m.eyes[i]; m.grid.crossed(squaredDistance(from, eye), squaredDistance(to, eye)) {
+			was, now := squaredDistance(from, m.eyes[i]), squaredDistance(to, m.eyes[i])
+			if m.grid.crossed(was, now) && m.grid.matters(was, now, s.seenBy.has(int(i))) {
 				m.judgeWithParents(m.viewers[i], s)
 			}
 		}
