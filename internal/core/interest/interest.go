@@ -147,7 +147,9 @@ func (m *Map) Update() {
 		}
 	}
 	for _, s := range m.due {
-		m.locate(s)
+		if s.due != moved { // else Follow has
+			m.locate(s)
+		}
 		s.spot.judged, s.spot.snapshot = s.spot.at, m.Snapshot
 	}
 	for _, v := range m.viewers {

@@ -20,6 +20,7 @@ type Snapshot struct {
 
 	records []record
 	earlier uint32       // how many the snapshots before had, so that each record has a number of its own
+	before  int          // how many the last of those had
 	coded   int          // how many records have their bits
 	arena   bitio.Writer // holds the records that are longer than a word
 
@@ -45,7 +46,10 @@ type scratch struct {
 // Begin starts the snapshot of the given number.
 func (f *Snapshot) Begin(number uint64) {
 	f.earlier += uint32(len(f.records))
-	clear(f.records)
+	// The last snapshot's records will be written over, but those of the one before it that lie
+	// beyond them would keep their sources alive.
+	clear(f.records[len(f.records):max(len(f.records), f.before)])
+	f.before = len(f.records)
 	f.Number, f.records, f.coded, f.kept = number, f.records[:0], 0, 0
 	f.arena.Reset()
 }
