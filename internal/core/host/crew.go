@@ -9,7 +9,7 @@ import (
 // MaxWorkers is the most workers that a room can use.
 const MaxWorkers = replicate.MaxWorkers
 
-// A Crew lends a room goroutines, for the parts of a send that run no game code. The room sends
+// A Crew lends a room goroutines, for the parts of a tick that run no game code. The room sends
 // the same bytes with any number of them.
 type Crew interface {
 	// Workers returns how many should share work that takes one about so long: from 1 to MaxWorkers.
@@ -33,6 +33,7 @@ func (solo) Each(_, n int, job func(worker, item int)) {
 
 // These are rough times, by which a crew tells a large room from a small one.
 const (
+	readTime    = 2 * time.Microsecond  // of a client's packets, in a tick
 	captureTime = 150 * time.Nanosecond // of an entity
 	clientTime  = 2 * time.Microsecond  // to send a client nothing
 	recordTime  = 60 * time.Nanosecond  // and for each entity that it is sent

@@ -137,6 +137,7 @@ func (h *Host) assemble() {
 	checker := &checker{world: w, interest: sight, entities: entities}
 	requests := &requests{world: w, interest: sight, entities: entities, players: players, checker: checker}
 	h.receiver = receiver{world: w, hooks: &h.Hooks, entities: entities, players: players, router: router, checker: checker, requests: requests}
+	h.receiver.job = h.receiver.readPackets
 	h.broadcaster = newBroadcaster(w, sight, entities)
 
 	w.Side = &side{entities, router, &rewinder{world: w, interest: sight, settings: &h.Settings, players: players}, h}
@@ -178,9 +179,7 @@ func (h *Host) Tick(now time.Duration) {
 	}
 	w.Tick++
 	w.DrawTime = float64(w.Tick)
-	for _, s := range h.Players.sessions {
-		h.receiver.receive(s)
-	}
+	h.receiver.receiveAll(h.Crew)
 	h.Players.dismissEnded()
 	h.Players.orphans.checkAll(h.Players.sessions)
 	w.BeginTick()

@@ -22,6 +22,8 @@ type receiver struct {
 	router   *router
 	checker  *checker
 	requests *requests
+
+	job func(worker, session int) // readPackets, which would be allocated each time that it was passed
 }
 
 // intake is what the receiver keeps of one client.
@@ -33,21 +35,28 @@ type intake struct {
 	corrected []message.Corrected // memory for those of that type
 	runs      input.RunReader
 	reports   reports
+	closed    error // why no more packets can come, as of this tick
 }
 
 func (in *receiver) reader(t *intake) message.Reader {
 	return message.Reader{Catalog: in.world.Catalog, FromClient: true, Reports: &t.corrected}
 }
 
-// receive reads a client's packets, and runs its messages. If the client has left, all that
-// arrived before then still runs.
+// receiveAll reads every client's packets, and then runs their messages.
+func (in *receiver) receiveAll(crew Crew) {
+	sessions := in.players.sessions
+	crew.Each(crew.Workers(time.Duration(len(sessions))*readTime), len(sessions), in.job)
+	for _, s := range sessions {
+		in.receive(s)
+	}
+}
+
+// receive runs a client's messages. If the client has left, all that arrived before then still runs.
 func (in *receiver) receive(s *Session) {
 	if s.Ending != nil {
 		return
 	}
-	inputRate := inputsPerTick * (1 + len(in.world.Control.Of(s.player.ID)))
-	s.intake.refill(in.world.Schema.TickRate, inputRate)
-	closed := in.readPackets(s, inputRate)
+	closed := s.intake.closed
 	switch {
 	case !errors.Is(closed, transport.ErrClosed):
 	case in.players.reloadGrace(s) > 0 && !s.leaving.begun:
@@ -64,18 +73,26 @@ func (in *receiver) receive(s *Session) {
 	in.players.checkPresence(s)
 }
 
-// readPackets reads the packets that have come. It runs no game code.
-func (in *receiver) readPackets(s *Session, inputRate int) (closed error) {
+// readPackets reads the packets that have come from one client. It runs no game code, and changes
+// only that session and the pawns that it controls, so the crew shares it.
+func (in *receiver) readPackets(_, session int) {
+	s := in.players.sessions[session]
+	if s.Ending != nil {
+		return
+	}
+	inputRate := inputsPerTick * (1 + len(in.world.Control.Of(s.player.ID)))
+	s.intake.refill(in.world.Schema.TickRate, inputRate)
+	s.intake.closed = nil
 	for range maxPacketsPerTick {
 		packet, at, err := s.conn.port.Poll()
 		if packet == nil {
-			return err
+			s.intake.closed = err
+			return
 		}
 		if in.read(s, packet, at, inputRate) != nil {
 			s.Stats.DroppedPackets++
 		}
 	}
-	return nil
 }
 
 func (in *receiver) read(s *Session, packet []byte, at time.Duration, inputRate int) error {
