@@ -274,6 +274,30 @@ func near(a, b Core) bool {
 	return reflect.DeepEqual(a, b)
 }
 
+// letTiesSettle runs until no entity has changed owner or parent for a second. An owner that
+// lets go of control may lose sight of the entity, and so lose that, and then its children's parent.
+func (p *play) letTiesSettle() {
+	type ties struct {
+		owner  dunlin.PlayerID
+		parent dunlin.ID
+	}
+	all := func() map[dunlin.ID]ties {
+		all := map[dunlin.ID]ties{}
+		for e := range p.host().World.All() {
+			all[e.ID] = ties{e.Owner, e.Parent}
+		}
+		return all
+	}
+	for range world.MaxDepth {
+		before := all()
+		p.sim.Run(time.Second)
+		if maps.Equal(before, all()) {
+			return
+		}
+	}
+	p.Fatal("entities go on changing owner or parent in a still room")
+}
+
 // costsNothing checks that only heartbeats flow once all is acknowledged.
 func (p *play) costsNothing() {
 	w := p.watchers[0]
@@ -285,7 +309,7 @@ func (p *play) costsNothing() {
 			}
 		}
 	}
-	p.sim.Run(time.Second)
+	p.letTiesSettle()
 	before := w.Stats().BytesReceived
 	p.sim.Run(time.Second)
 	if n := w.Stats().BytesReceived - before; n > 200 {
