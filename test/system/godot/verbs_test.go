@@ -15,6 +15,9 @@ var inGodot = map[string]string{
 	"newest": "all", "confirmed": "all", // it takes a version
 }
 
+// onlyInPages is what a game that is not a page has no use for.
+const onlyInPages = "reloaded"
+
 var (
 	typeScriptMember = regexp.MustCompile(`(?m)^index: class Client \{ (?:get |readonly )?(\w+)`)
 	publicMember     = regexp.MustCompile(`^(?:@export.* )?(?:func|signal|var) ([a-z]\w*)`)
@@ -41,7 +44,7 @@ func TestEachOfTypeScriptsVerbsIsInGodotWithHelp(t *testing.T) {
 		t.Fatalf("found only %d of TypeScript's verbs", len(verbs))
 	}
 	for _, m := range verbs {
-		if !has[inGodot[m[1]]] && !has[strings.ToLower(wordStart.ReplaceAllString(m[1], "${1}_$2"))] {
+		if m[1] != onlyInPages && !has[inGodot[m[1]]] && !has[strings.ToLower(wordStart.ReplaceAllString(m[1], "${1}_$2"))] {
 			t.Errorf("DunlinClient lacks TypeScript's %s", m[1])
 		}
 	}
