@@ -50,11 +50,12 @@ func (f *Snapshot) Begin(number uint64) {
 	// beyond them would keep their sources alive.
 	clear(f.records[len(f.records):max(len(f.records), f.before)])
 	f.before = len(f.records)
-	f.Number, f.records, f.coded, f.kept = number, f.records[:0], 0, 0
+	f.Number, f.records, f.coded = number, f.records[:0], 0
+	f.plans, f.kept = f.plans[:0], 0
 	f.arena.Reset()
 }
 
-// KeepPlan lets the last plan be written later, after others have been made.
+// KeepPlan lets this snapshot's last plan, if any, be written later, after others have been made.
 func (f *Snapshot) KeepPlan() { f.kept = len(f.plans) }
 
 // A record is an entity's bits in a snapshot. A source has the number of its common record,

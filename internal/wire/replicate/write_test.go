@@ -117,3 +117,22 @@ func TestAWorkersFirstRecordIsNotTakenForTheCommonOne(t *testing.T) {
 		t.Errorf("the sender writes %x after another, and %x alone", second, alone)
 	}
 }
+
+func TestKeptPlansLastOnlyForTheirSnapshot(t *testing.T) {
+	x := newExchange(t)
+	f := &x.snapshot
+	for range 100 {
+		f.Begin(f.Number + 1)
+		row := x.source.Shape.Stepped.NewRow()
+		row.Nums[0] = int64(f.Number)
+		x.source.Record(View{}, f.Number, row)
+		f.KeepPlan() // of a receiver that has stalled, and so has none
+		x.sender.Plan(f, 1<<20)
+		f.KeepPlan()
+		x.deliver(x.write(1))
+		x.want(int64(f.Number))
+	}
+	if len(f.plans) != 1 {
+		t.Errorf("the snapshot keeps %d choices, for a plan of one", len(f.plans))
+	}
+}
