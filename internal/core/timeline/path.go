@@ -88,8 +88,9 @@ func (p Path) At(t float64, period uint64) Point {
 		return pt
 	}
 	start, end := p.Tick(pt.From), p.Tick(pt.To)
-	if !p.moving(pt.From) {
-		// It stood still until just before it was next sent.
+	if !p.moving(pt.From) && !pt.Open {
+		// It stood still until just before it was next sent. That is too bold a guess to
+		// extrapolate by, since a short budget may have held back all that came between.
 		start = max(start, end-float64(period+uint64(s[pt.To].Missed))*p.Rates.TicksPerSnapshot)
 	}
 	if t > start && end > start {

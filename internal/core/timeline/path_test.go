@@ -63,6 +63,7 @@ func TestWhereAPathIsBetweenAndBeyondItsSamples(t *testing.T) {
 		"at rest it goes no further":   {"011", [][2]float64{{39, 1}}},
 		"after a rest it starts late":  {"0...3", [][2]float64{{36, 0}, {39, 0}, {40, 1}}},
 		"but earlier if some was lost": {"0..-6", [][2]float64{{36, 0}, {39, 3}}},
+		"it goes on at its mean speed": {"0...4", [][2]float64{{42, 4}, {45, 5}, {99, 6}}},
 		"a teleport is not crossed":    {"01j", [][2]float64{{35.9, 1}, {36, 9}, {40, 9}}},
 		"it moves on from a teleport":  {"0f8", [][2]float64{{34, 6}}},
 	} {
