@@ -107,6 +107,13 @@ func TestTablesWritesGoSource(t *testing.T) {
 	}
 }
 
+func TestAskingForHelpIsNoError(t *testing.T) {
+	var out strings.Builder
+	if err := run([]string{"-h"}, &out); err != nil || !strings.Contains(out.String(), "bench versus") {
+		t.Errorf("it printed %q, with the error %v", out.String(), err)
+	}
+}
+
 func TestBadFlagsAreExplained(t *testing.T) {
 	for args, want := range map[string]string{
 		"":                                   "usage",

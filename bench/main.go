@@ -16,16 +16,20 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 )
 
 const usage = `usage:
-  bench trace FILE [flags]     replay a trace through a room and a client; -h lists the flags
+  bench trace FILE [flags]     replay a trace through a room and a client
   bench fanout [flags]         time a room whose many clients each see a part of it
   bench versus [flags]         play a whole game on Dunlin and on Colyseus
   bench load [flags]           time a server on encrypted UDP, against bare UDP
   bench idle [flags]           measure the memory and bytes of players who do little
   bench report PAGE.md [flags] run all of these and Colyseus, and write the figures in a page
-  bench tables OUT.go FILE...  rebuild the codec's tables from traces`
+  bench tables OUT.go FILE...  rebuild the codec's tables from traces
+
+Run it in the repository's root. -h after a command lists its flags, and docs/performance.md has
+the methods. "make traces" writes some traces, and "npm ci --prefix bench/peer" installs Colyseus.`
 
 func main() {
 	if err := run(os.Args[1:], os.Stdout); err != nil && !errors.Is(err, flag.ErrHelp) {
@@ -44,6 +48,9 @@ func run(args []string, out io.Writer) error {
 		return commands[args[0]](args[1:], out)
 	case len(args) > 2 && args[0] == "tables":
 		return tablesCommand(args[1], args[2:])
+	case len(args) == 1 && slices.Contains([]string{"-h", "-help", "--help", "help"}, args[0]):
+		_, err := fmt.Fprintln(out, usage)
+		return err
 	}
 	return errors.New(usage)
 }
