@@ -29,7 +29,9 @@ const usage = `usage:
   bench tables OUT.go FILE...  rebuild the codec's tables from traces
 
 Run it in the repository's root. -h after a command lists its flags, and docs/performance.md has
-the methods. "make traces" writes some traces, and "npm ci --prefix bench/peer" installs Colyseus.`
+the methods. To get traces, and Colyseus:
+  make traces
+  npm ci --prefix bench/peer`
 
 func main() {
 	if err := run(os.Args[1:], os.Stdout); err != nil && !errors.Is(err, flag.ErrHelp) {
