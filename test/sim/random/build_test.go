@@ -168,7 +168,7 @@ func (p *play) actOnKeepsakes(w *watcher) {
 	id := pick(p, ids)
 	receipt, err := dunlin.Edit[Receipt](p.room, id)
 	if err != nil || p.build.kinds[receipt.Kind] == nil || p.IntN(2) == 0 {
-		p.spawnKeepsake()
+		p.spawnKeepsake(p.IntN(kindCount), pick(p, p.ids))
 		return
 	}
 	switch p.IntN(6) {
@@ -187,11 +187,11 @@ func (p *play) actOnKeepsakes(w *watcher) {
 	}
 }
 
-func (p *play) spawnKeepsake() {
-	receipt := Receipt{Kind: p.IntN(kindCount)}
-	k, parent := p.build.kinds[receipt.Kind], pick(p, p.ids)
+// spawnKeepsake returns a new keepsake, or 0. It is the parent's child if that is a unit.
+func (p *play) spawnKeepsake(kind int, parent dunlin.ID) dunlin.ID {
+	receipt, k := Receipt{Kind: kind}, p.build.kinds[kind]
 	if k == nil {
-		return
+		return 0
 	}
 	var option dunlin.SpawnOption
 	isChild := p.room.Type(parent) == dunlin.TypeOf[Unit](p.room) && p.room.Status(parent) == dunlin.Attached
@@ -201,7 +201,7 @@ func (p *play) spawnKeepsake() {
 	var err error
 	receipt.For, err = k.spawn(p.room, option)
 	if err != nil { // as when its parent is too deep
-		return
+		return 0
 	}
 	to, err := k.edit(p.room, receipt.For)
 	p.fill(to, &receipt.Values)
@@ -210,15 +210,19 @@ func (p *play) spawnKeepsake() {
 	if isChild { // or it would bring its parent into sight
 		p.must(p.room.SetGroups(receipt.For, vault))
 	}
+	return receipt.For
 }
 
 // deploy moves the room to the other build, which is a rollback every second time.
+// A client is then lent a jar that it has only seen as that build has it.
 func (p *play) deploy() {
+	lent := p.spawnKeepsake(jar, 0)
 	p.build = builds[1-slices.Index(builds[:], p.build)]
 	p.releaseAll()
 	p.sim.Upgrade(p.build.game, p.rules)
 	p.remember()
 	p.keepsakesAreWhole()
+	_ = p.room.SetOwner(lent, pick(p, p.watchers).Player()) // who may have left
 }
 
 // keepsakesAreWhole checks all that the room's build can read of them.
