@@ -8,7 +8,6 @@ import (
 	"github.com/dunlin-net/dunlin"
 	"github.com/dunlin-net/dunlin/client"
 	"github.com/dunlin-net/dunlin/geom"
-	"github.com/dunlin-net/dunlin/internal/core/world"
 	"github.com/dunlin-net/dunlin/simtest"
 	"github.com/dunlin-net/dunlin/test/sim/stage"
 )
@@ -91,5 +90,5 @@ func TestAnEntityIsDrawnTheSameWhetherOrNotItsChangesAreWatched(t *testing.T) {
 
 // newest returns a kite's newest state, which Move and the clients in other languages can read.
 func newest(c *client.Client, id dunlin.ID) kite {
-	return *(*kite)(stage.GuestOf(c).World.Entity(world.ID(id)).State)
+	return *(*kite)(stage.GuestOf(c).World.Entity(id).State)
 }
