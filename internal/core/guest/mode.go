@@ -157,8 +157,8 @@ func (m *modes) takeOver(r *replica, s *replicate.Sample, meta world.Meta) {
 		if q := r.Queue; q != nil && meta.Flags&world.Predicted != 0 {
 			q.First = q.Ran + 1 // its controller is under way, so wait for the inputs
 		}
-		m.uploader.startFrom(r, s.View, s.Row)
 	}
+	m.uploader.startFrom(r, s.View, s.Row)
 	m.uploader.changed(r)
 }
 

@@ -74,10 +74,15 @@ func (u *uploader) start(r *replica) {
 	r.upload.entry = u.sender.Show(&r.upload.source, r.OwnersView(), u.coming())
 }
 
-// startFrom gives a new upload the row that its entity last had, so that the fields which
-// this build lacks keep their values.
+// startFrom begins an upload's history again, from a row in some view. Each row that is sent starts
+// from the one before, so the fields which this build lacks keep the values that they have there.
 func (u *uploader) startFrom(r *replica, view replicate.View, row schema.Row) {
-	r.upload.source.Record(view, u.coming()-1, row)
+	up, shape, sent := r.upload, r.Table.Shape, r.OwnersView()
+	row = shape.Layout(sent).Convert(row, shape.Layout(view))
+	up.entry.Restart(false, u.coming())
+	up.source = replicate.Source{ID: uint64(r.ID), Shape: shape}
+	up.entry.SetView(sent, u.coming())
+	up.source.Record(sent, u.coming()-1, row)
 }
 
 // restart has a new run of the room sent an entity.
@@ -101,9 +106,6 @@ func (u *uploader) learnFields(r *replica, s *replicate.Sample) {
 		u.world.StoreSample(r.Entity, r.State, &replicate.Sample{View: s.View, Row: row})
 		t.Binding.KeepUnsent(r.State, before)
 	}
-	// Each row that is sent starts from the one before, so the history begins again.
-	up.entry.Restart(false, u.coming())
-	up.source = replicate.Source{ID: uint64(r.ID), Shape: t.Shape}
 	u.startFrom(r, s.View, row)
 }
 
@@ -116,6 +118,10 @@ func (u *uploader) stop(r *replica) {
 func (u *uploader) changed(r *replica) {
 	if r.upload.parent != r.Parent {
 		r.upload.parent, r.upload.parentSince = r.Parent, u.world.Tick
+	}
+	view := r.upload.entry.View()
+	if row, ok := r.upload.source.History(view).Newest(); ok && view != r.OwnersView() {
+		u.startFrom(r, view, row)
 	}
 	r.upload.entry.SetView(r.OwnersView(), u.coming())
 	if r.Flags&world.Frozen != 0 && !r.upload.listed {
