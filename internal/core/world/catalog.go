@@ -100,6 +100,9 @@ func (f *Form) Clone(p unsafe.Pointer) unsafe.Pointer {
 // Zero sets every field of the value at p to zero, but for the local ones. That includes
 // fields which this build has and the room's lacks.
 func (f *Form) Zero(p unsafe.Pointer) {
+	if f.Declared == nil {
+		return // it has no fields here
+	}
 	_ = f.native.Store(p, schema.NewLayout(f.Declared.Field, 0, true).Zero, schema.Owner, true) // a token that refuses is zero too
 }
 

@@ -59,3 +59,27 @@ func TestAnOwnerKeepsTheFieldsThatItsBuildLacks(t *testing.T) {
 		})
 	}
 }
+
+func TestAClientCanOwnAnEntityWhoseTypeItsBuildLacks(t *testing.T) {
+	type Wagon struct {
+		Pos   geom.Vec3
+		Paint int
+	}
+	s := stage.New(t, build(), nil)
+	owner, driver := s.Enter("ann", stage.Clean), s.Enter("bob", stage.Clean)
+	s.Upgrade(build(dunlin.Pawn(func(*Wagon, dunlin.Step, reins) {}, dunlin.Transferable(dunlin.ServerAdopts))), nil)
+	s.Settle()
+	painted := Wagon{geom.Vec3{X: 3}, 7}
+	id := stage.Spawn(s, s.Room, painted)
+	for _, controller := range []*client.Client{nil, driver, owner} {
+		if controller != nil {
+			s.Must(s.Room.AssignControl(id, controller.Player()))
+		}
+		s.Must(s.Room.SetOwner(id, owner.Player()))
+		s.Settle()
+		s.Move()
+		s.Settle()
+		s.Must(s.Room.SetOwner(id, 0))
+		stage.Equal(t, "the wagon", stage.Get[Wagon](s, s.Room, id), painted)
+	}
+}
